@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clusterdetect {
+
+using Strings = std::vector<std::string>;
+
+bool starts_with(std::string_view text, std::string_view start);
+bool ends_with(std::string_view text, std::string_view end);
+bool contains(std::string_view text, std::string_view part);
+bool has(const Strings& items, std::string_view item);
+bool is_digit(char c);
+
+std::string_view trim(std::string_view text);
+std::string lower(std::string_view text);
+std::string upper(std::string_view text);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+
+// The trimmed, non-empty pieces between any of the separators.
+Strings split(std::string_view text, std::string_view separators);
+// Splits as a shell would, honouring quotes and backslashes, and expands nothing.
+Strings shell_words(std::string_view text);
+std::string join(const Strings& items, std::string_view separator);
+void append(Strings& items, const Strings& more);
+// Appends the item unless it is empty or already there.
+void add_once(Strings& items, const std::string& item);
+
+// The decimal number that the text starts with.
+std::optional<std::uint64_t> leading_number(std::string_view text);
+// "4.1.7" of "4.1.7rc1"; empty if the text does not start with a digit.
+std::string leading_version(std::string_view text);
+// Negative, zero or positive. Missing parts count as 0, so 2.18 equals 2.18.0.
+int compare_versions(std::string_view a, std::string_view b);
+
+// Writes '%', the bytes in `also`, and all that is not printable ASCII, tab or newline as %XX.
+std::string percent_encode(std::string_view bytes, std::string_view also = {});
+std::string percent_decode(std::string_view text);
+
+}  // namespace clusterdetect

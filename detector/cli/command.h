@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/session.h"
+
+namespace CLI {
+class App;
+}
+
+namespace clusterdetect {
+
+constexpr int kExitDone = 0;
+constexpr int kExitFailed = 1;
+constexpr int kExitBadInput = 2;
+
+// Runs a command once its options are parsed, and gives the exit status.
+using Action = std::function<int(const Session&)>;
+
+// A command adds its own options to `app`; main.cpp adds the common ones and lists the commands.
+Action setup_report(CLI::App& app);
+Action setup_explain(CLI::App& app);
+Action setup_loads(CLI::App& app);
+Action setup_capture(CLI::App& app);
+Action setup_emit(CLI::App& app);
+Action setup_run(CLI::App& app);
+
+}  // namespace clusterdetect

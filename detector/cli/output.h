@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace clusterdetect {
+
+// Results go to stdout. Throws InputError if they cannot be written whole.
+void print_result(std::string_view text);
+// Remarks go to stderr, a line each.
+void print_remark(std::string_view text);
+// True if stdout is a terminal and NO_COLOR is not set.
+bool use_colour();
+
+// Replaces a file in one step, so that a failure leaves the old one. An existing file is replaced
+// only if it is empty or has `marker` in its first 4 KB; otherwise this throws InputError.
+void write_own_file(const std::string& path, std::string_view content, std::string_view marker);
+// The check of write_own_file alone.
+void refuse_foreign_file(const std::string& path, std::string_view marker);
+
+}  // namespace clusterdetect

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "packages/package.h"
+
+namespace clusterdetect {
+
+// One place that was tried, and the copies that were new there.
+struct Attempt {
+  Place place;
+  bool exists = false;
+  std::vector<Install> installs;
+};
+
+// The result of searching for one package.
+struct Outcome {
+  const Package* package = nullptr;
+  std::optional<Install> chosen;
+  Refusal refusal;  // why nothing was chosen
+  // Why no copy is what find_package() asked for, if the chosen one is only the next best.
+  Refusal unmet_wish;
+  std::vector<Attempt> attempts;
+  Strings warnings;
+  bool pinned = false;
+
+  // Every copy that was met, in search order.
+  [[nodiscard]] std::vector<const Install*> candidates() const;
+  [[nodiscard]] bool is_chosen(const Install& install) const;
+};
+
+}  // namespace clusterdetect

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "search/inputs.h"
+
+namespace clusterdetect {
+
+// What the consumer's compiler and linker will do, as far as we are told or can read.
+struct Toolchain {
+  std::string compiler;  // a full path; empty if unknown
+  std::string architecture;
+  std::string multiarch;
+  bool is_linux = true;
+  bool is_windows = false;
+  bool is_cross = false;
+  std::string sysroot;       // empty for /
+  Strings link_directories;  // that the compiler searches unasked
+  bool cxx11_abi = true;
+  bool builds_shared = false;
+  bool allows_fixed_position = false;  // its executables are not PIE
+};
+
+Toolchain read_toolchain(const Inputs& inputs);
+
+}  // namespace clusterdetect
