@@ -14,8 +14,9 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
 
-glob_sources(tool_sources process cli)
+glob_sources(tool_sources process checks verify cluster cli)
 list(FILTER tool_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(clusterdetect_tool STATIC ${tool_sources})
 target_link_libraries(
@@ -27,4 +28,10 @@ target_link_libraries(
     fmt::fmt-header-only
     nlohmann_json::nlohmann_json
     Threads::Threads
+)
+# Header-only, so that `detect` can be linked statically.
+target_include_directories(
+  clusterdetect_tool
+  SYSTEM
+  PUBLIC $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>
 )

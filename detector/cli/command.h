@@ -25,4 +25,7 @@ Action setup_capture(CLI::App& app);
 Action setup_emit(CLI::App& app);
 Action setup_run(CLI::App& app);
 
+// `detect run` puts a link to this program, named cmake, on PATH.
+[[noreturn]] void run_as_cmake(const Strings& arguments);
+
 }  // namespace clusterdetect

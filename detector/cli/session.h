@@ -31,6 +31,8 @@ class Session {
   [[nodiscard]] const Variables& variables() const { return variables_; }
   // Detects the usual packages and `also`.
   [[nodiscard]] Report detect(Depth depth, const Strings& also = {}) const;
+  // Says so if a replay was asked what its capture does not hold.
+  void remark_on_gaps() const;
 
  private:
   std::shared_ptr<Host> host_;

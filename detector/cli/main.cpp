@@ -1,0 +1,90 @@
+#include <CLI/CLI.hpp>
+
+#include <array>
+#include <exception>
+
+#include "base/path.h"
+#include "cli/command.h"
+#include "cli/output.h"
+
+namespace clusterdetect {
+namespace {
+
+struct Subcommand {
+  const char* name;
+  const char* summary;
+  Action (*setup)(CLI::App&);
+};
+
+constexpr std::array kSubcommands = {
+    Subcommand{"explain", "Show every place tried for a package, with its verdict", setup_explain},
+    Subcommand{"loads", "Show which copy of each library a program will load", setup_loads},
+    Subcommand{"capture", "Save what detection read, for --replay", setup_capture},
+    Subcommand{"emit", "Write a cache file, Find modules, .pc files and an env script", setup_emit},
+    Subcommand{"run", "Run an unmodified project's build with the answers injected", setup_run},
+};
+
+void add_common_options(CLI::App& app, CommonOptions& options) {
+  constexpr const char* kGroup = "Common options";
+  const auto add_list = [&app](const char* name, const char* type, Strings& list,
+                               const char* help) {
+    app.add_option_function<Strings>(
+           name, [&list](const Strings& values) { append(list, values); }, help)
+        ->allow_extra_args(false)
+        ->type_name(type)
+        ->group(kGroup);
+  };
+  const auto add_value = [&app](const char* name, const char* type, std::string& value,
+                                const char* help) {
+    app.add_option(name, value, help)
+        ->type_name(type)
+        ->group(kGroup)
+        ->check([](const std::string& text) { return text.empty() ? "must not be empty" : ""; });
+  };
+  add_list("-D", "NAME=VALUE", options.definitions, "Set a variable, as for CMake");
+  add_list("--require", "PKG[>=VERSION]", options.requirements, "Exit 1 without this package");
+  add_list("--with", "PKG", options.packages, "Also look for RCCL, HCCL, RDMACM, UCX or Libfabric");
+  add_value("--profile", "NAME", options.profile, "Add a project's own spellings and switches");
+  add_value("--build-dir", "DIR", options.build_dir, "Take the settings of a configured tree");
+  add_value("--root", "DIR", options.root, "Treat DIR as /, and start no process");
+  add_value("--replay", "FILE", options.replay, "Answer from a capture instead of this machine");
+}
+
+int run_command_line(int argc, char** argv) {
+  CLI::App app("Finds verbs, Gloo, NCCL and MPI, and checks that they will link and load.",
+               "detect");
+  app.set_version_flag("--version", "ClusterDetect " CLUSTERDETECT_VERSION);
+  app.require_subcommand(0, 1);
+  CommonOptions options;
+  Action action = setup_report(app);
+  add_common_options(app, options);
+  for (const auto& subcommand : kSubcommands) {
+    CLI::App* command = app.add_subcommand(subcommand.name, subcommand.summary);
+    command->footer("");
+    command->callback([&action, chosen = subcommand.setup(*command)] { action = chosen; });
+    add_common_options(*command, options);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kExitDone : kExitBadInput;
+  }
+  const Session session(options);
+  const int status = action(session);
+  session.remark_on_gaps();
+  return status;
+}
+
+}  // namespace
+}  // namespace clusterdetect
+
+int main(int argc, char** argv) {
+  using namespace clusterdetect;
+  try {
+    if (argc > 0 && name_of(argv[0]) == "cmake") run_as_cmake(Strings(argv + 1, argv + argc));
+    return run_command_line(argc, argv);
+  } catch (const std::exception& error) {
+    print_remark(error.what());
+    return kExitBadInput;
+  }
+}
