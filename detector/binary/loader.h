@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "binary/binary.h"
+#include "binary/system_libraries.h"
 #include "host/host.h"
 
 namespace clusterdetect {
@@ -39,26 +40,29 @@ class Loader {
                            bool (*skip)(const std::string& name) = nullptr);
   // What dlopen(name) gives a program that has no run path.
   Loaded find(const std::string& name);
+  // The same without LD_LIBRARY_PATH and LD_PRELOAD.
+  Loaded find_in_system(const std::string& name);
+  SystemLibraries& system() { return system_; }
   // As read_binary, but decoded only once.
   const Binary& binary(const std::string& path);
 
  private:
-  struct Object;
+  struct Object {
+    std::string path;
+    std::string origin;  // what $ORIGIN stands for
+    std::size_t loaded_by = 0;
+  };
+
   Loaded search(const std::string& name, const std::vector<Object>& objects, std::size_t asker);
   std::string first_in(const Strings& directories, const std::string& name);
   bool fits(const std::string& path);
-  Strings expand(const std::string& list, const std::string& origin);
-  Strings preloads();
-  Loaded search_system(const std::string& name);
+  Strings expand(const std::string& list, const std::string& origin, const std::string& sysroot);
 
   Host& host_;
   LoaderSettings settings_;
+  SystemLibraries system_;
+  std::optional<Strings> library_path_;  // once expanded, if it does not depend on the program
   std::map<std::string, Binary> binaries_;
-  std::optional<std::string> cache_bytes_;
-  std::optional<Strings> configured_directories_;
 };
-
-// Where the loader and the linker look without being told.
-Strings default_library_directories(const std::string& architecture, const std::string& sysroot);
 
 }  // namespace clusterdetect
