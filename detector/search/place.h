@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "host/machine.h"
+#include "host/host.h"
 
 namespace clusterdetect {
 
@@ -18,8 +18,19 @@ struct Place {
   Strings include_dirs;
   Strings library_dirs;
   std::string program_dir;
+  std::string file;  // where the origin names one
   // The toolchain must not take from here. We look only to say so.
   bool outside_sysroot = false;
 };
+
+// The prefix that an include, lib or bin directory belongs to; otherwise the directory itself.
+std::string prefix_of(const std::string& directory);
+// /usr, /usr/local or /: what every machine has, and no setting chooses.
+bool is_system_prefix(const std::string& prefix);
+// A prefix's usual library directories, best first. Only those that exist.
+Strings library_dirs_of(Host& host, const std::string& prefix, const std::string& multiarch);
+
+// The place that a user's path means, be it a prefix, one of its directories or a file.
+Place place_at(Host& host, const std::string& path, const std::string& origin, Tier tier);
 
 }  // namespace clusterdetect

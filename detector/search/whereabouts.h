@@ -14,8 +14,10 @@ struct Whereabouts {
   Strings toolkit_roots;  // variables that name a toolkit that may hold it
   Strings toolkit_dirs;   // patterns below such a toolkit; the toolkit itself is tried first
   Strings vendor_dirs;    // absolute patterns
+  Strings sub_prefixes;   // prefixes that sit inside another
   Strings build_dirs;     // where a source tree that was named keeps its libraries
-  bool path_comes_first = false;  // PATH before Python and conda environments
+  std::string compiler_name_start;  // a compiler so named belongs to the package
+  bool path_comes_first = false;    // PATH before Python and conda environments
 };
 
 }  // namespace clusterdetect
