@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 
 #include "base/text.h"
@@ -12,6 +13,11 @@ struct Command {
   Strings words;  // the program's full path, then its arguments; no shell is involved
   std::chrono::milliseconds deadline{30'000};
   std::size_t output_limit = std::size_t{4} << 20;
+  // Between SIGTERM and SIGKILL. A launcher needs it to end ranks that are outside its group.
+  std::chrono::milliseconds grace{0};
+  Variables environment{};  // on top of ours; an empty value unsets
+  // If set, it gets the output as it comes, and none is kept.
+  std::function<void(std::string_view)> on_output{};
 };
 
 struct Finished {
@@ -21,6 +27,8 @@ struct Finished {
   std::string output;  // stdout and stderr together; for kNotStarted, why
 
   [[nodiscard]] bool succeeded() const { return how == How::kExited && code == 0; }
+  // To follow the program's name: "exited with status 9".
+  [[nodiscard]] std::string ending() const;
 };
 
 // Runs with LC_ALL=C and no input, in a process group of its own that ends with the call.
@@ -28,5 +36,9 @@ Finished run_command(const Command& command);
 
 // The same as a question to the host, so that captures hold it. Starts nothing under --root.
 Finished ask_command(Host& host, const Command& command);
+
+// Runs `work` in a copy of this process; what it returns is the output. A thread that is stuck in
+// a driver keeps its process from exiting, and a child that is stuck does not.
+Finished run_apart(const std::function<std::string()>& work, std::chrono::milliseconds deadline);
 
 }  // namespace clusterdetect

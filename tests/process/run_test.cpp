@@ -1,0 +1,114 @@
+#include "process/run.h"
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <future>
+#include <thread>
+
+namespace clusterdetect {
+namespace {
+
+using How = Finished::How;
+using namespace std::chrono_literals;
+
+Command shell(const std::string& script, std::chrono::milliseconds deadline = 20s) {
+  return {{"/bin/sh", "-c", script}, deadline};
+}
+
+// Gone, or a zombie that nobody here has to reap.
+bool dies(const std::string& id) {
+  for (int attempt = 0; attempt < 500; ++attempt) {
+    const std::string status = File("/proc/" + std::string(trim(id)) + "/stat").read_to_end(512);
+    if (status.empty() || contains(status, ") Z ")) return true;
+    std::this_thread::sleep_for(10ms);
+  }
+  return false;
+}
+
+TEST(Run, GivesStatusAndBothStreams) {
+  const Finished finished = run_command(shell("echo out; echo err >&2; exit 3"));
+  EXPECT_EQ(finished.ending(), "exited with status 3");
+  EXPECT_EQ(finished.output, "out\nerr\n");
+}
+
+TEST(Run, ArgumentsStayText) {
+  const Finished finished =
+      run_command({{"/usr/bin/printf", "[%s]", "", "a b", "\"q\"", "$(id);*", "it's\n"}});
+  EXPECT_EQ(finished.output, "[][a b][\"q\"][$(id);*][it's\n]");
+}
+
+TEST(Run, HasPlainLocaleNoInputAndTheGivenEnvironment) {
+  Command command = shell("cat; echo $LC_ALL $ADDED ${HOME-unset}");
+  command.environment = {{"ADDED", "a:b"}, {"HOME", ""}};
+  EXPECT_EQ(run_command(command).output, "C a:b unset\n");
+}
+
+TEST(Run, TellsWhyAProgramDidNotStart) {
+  EXPECT_EQ(run_command({{"/no/such/program"}}).ending(),
+            "could not be started: No such file or directory");
+}
+
+TEST(Run, NamesTheSignal) {
+  const Finished finished = run_command(shell("kill -SEGV $$"));
+  EXPECT_EQ(finished.how, How::kSignalled);
+  EXPECT_EQ(finished.code, SIGSEGV);
+}
+
+TEST(Run, DeadlineEndsTheWholeGroup) {
+  const Finished finished = run_command(shell("trap '' TERM; sleep 100 & echo $!; wait", 1s));
+  EXPECT_EQ(finished.how, How::kTimedOut);
+  ASSERT_FALSE(finished.output.empty());
+  EXPECT_TRUE(dies(finished.output));
+}
+
+TEST(Run, AGrandchildThatHoldsThePipeIsNotWaitedFor) {
+  const Finished finished = run_command(shell("sleep 100 & echo $!"));
+  EXPECT_TRUE(finished.succeeded());
+  EXPECT_TRUE(dies(finished.output));
+}
+
+TEST(Run, GraceLetsALauncherCleanUp) {
+  Command command = shell("trap 'echo cleaned; exit' TERM; sleep 100 & wait", 1s);
+  command.grace = 20s;
+  const Finished finished = run_command(command);
+  EXPECT_EQ(finished.how, How::kTimedOut);
+  EXPECT_EQ(finished.output, "cleaned\n");
+}
+
+TEST(Run, OutputIsCapped) {
+  const Finished finished = run_command({{"/usr/bin/yes"}, 20s, 1000});
+  EXPECT_EQ(finished.how, How::kTooMuchOutput);
+  EXPECT_EQ(finished.output.size(), 1000U);
+}
+
+TEST(Run, ThreadsDoNotMixTheirChildren) {
+  std::vector<std::future<Finished>> runs;
+  runs.reserve(32);
+  for (int i = 0; i < 32; ++i) {
+    runs.push_back(std::async(std::launch::async, run_command, shell("echo " + std::to_string(i))));
+  }
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    EXPECT_EQ(runs[i].get().output, std::to_string(i) + "\n");
+  }
+}
+
+TEST(Run, WorkApartAnswersOrTimesOut) {
+  EXPECT_EQ(run_apart([] { return "answer"; }, 20s).output, "answer");
+  EXPECT_EQ(run_apart([] { return std::to_string(::pause()); }, 50ms).how, How::kTimedOut);
+}
+
+TEST(AskCommand, IsReplayedAndStartsNothingUnderARoot) {
+  const Command command = shell("echo $$; exit 2");
+  Host live{Machine()};
+  const Finished first = ask_command(live, command);
+  Host replay(live.facts());
+  EXPECT_EQ(ask_command(replay, command).output, first.output);
+  EXPECT_EQ(ask_command(replay, command).code, 2);
+  Host rooted{Machine(testing::TempDir())};
+  EXPECT_EQ(ask_command(rooted, command).how, How::kNotStarted);
+}
+
+}  // namespace
+}  // namespace clusterdetect
