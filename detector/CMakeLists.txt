@@ -5,7 +5,7 @@ function(glob_sources variable)
 endfunction()
 
 # The core keeps to the standard library, because vendoring projects compile it while configuring.
-glob_sources(core_sources base host binary search packages decide)
+glob_sources(core_sources base host binary search packages packages/known decide)
 add_library(clusterdetect_core STATIC ${core_sources})
 target_include_directories(clusterdetect_core PUBLIC .)
 

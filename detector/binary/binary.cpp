@@ -104,7 +104,8 @@ Fact symbol_fact(File& file, const std::string& symbol) {
   return {found ? "yes" : "no"};
 }
 
-Fact scan_strings(File& file, const std::vector<Extent>& extents, const std::string& start) {
+Fact scan_strings(File& file, const std::vector<Extent>& extents, const std::string& start,
+                  bool needs_digit = true) {
   constexpr std::uint64_t kChunk = 1U << 16U, kLongest = 64, kMostFound = 8;
   std::uint64_t chunks_left = 256;  // never a whole large file
   Fact found;
@@ -114,8 +115,8 @@ Fact scan_strings(File& file, const std::vector<Extent>& extents, const std::str
           extent.offset + at, std::min(kChunk + start.size() + kLongest, extent.size - at));
       for (auto hit = bytes.find(start); hit < kChunk; hit = bytes.find(start, hit + 1)) {
         const auto rest = string_at(bytes, hit + start.size()).substr(0, kLongest);
-        if (!rest.empty() && is_digit(rest[0]) && found.size() < kMostFound)
-          found.emplace_back(rest);
+        const bool counts = !needs_digit || (!rest.empty() && is_digit(rest[0]));
+        if (counts && found.size() < kMostFound) found.emplace_back(rest);
       }
     }
   }
@@ -215,6 +216,13 @@ Strings strings_after(Host& host, const std::string& path, const std::string& st
     const auto object = member == 0 ? std::nullopt : archive.object_at(member);
     return object ? scan_strings(file, object->read_only_data(), start) : Fact{};
   });
+}
+
+bool holds_string(Host& host, const std::string& path, const std::string& text) {
+  const auto read = [&text](File& file) {
+    return scan_strings(file, Elf(file, {0, file.size()}).read_only_data(), text, false);
+  };
+  return !ask_library(host, "text '" + text + "'", path, read).empty();
 }
 
 Strings string_abis(Host& host, const std::string& path, const std::string& mangled_scope) {

@@ -55,6 +55,9 @@ std::string string_variable(Host& host, const std::string& path, const std::stri
 Strings strings_after(Host& host, const std::string& path, const std::string& start,
                       const std::string& near_symbol = {});
 
+// Whether a shared library has the text among its read-only strings.
+bool holds_string(Host& host, const std::string& path, const std::string& text);
+
 // Which std::string ABIs ("old", "cxx11") the symbols that contain `mangled_scope` use.
 Strings string_abis(Host& host, const std::string& path, const std::string& mangled_scope);
 

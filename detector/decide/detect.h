@@ -1,19 +1,16 @@
 #pragma once
 
 #include "decide/report.h"
-#include "search/inputs.h"
+#include "packages/finder.h"
 
 namespace clusterdetect {
-
-enum class Depth {
-  kFirstUsable,  // stop at the winner
-  kEveryCopy,    // go on, to list the others; the answer is the same
-};
 
 // The whole of detection. Throws InputError for a switch, profile or requirement that is mistyped.
 Report detect(const Inputs& inputs, Depth depth);
 
 // The CMake variables that detection reads.
 Strings input_names();
+// The environment variables that a build tree remembers.
+Strings environment_names();
 
 }  // namespace clusterdetect

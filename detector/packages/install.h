@@ -35,8 +35,11 @@ struct Install {
   std::string version;
   std::string vendor;  // MPI's: "Open MPI", "MPICH", "Intel MPI", ...
   Strings features;
+  Variables details;   // further facts for the report, such as MPI's "cuda_support"
   std::string binary;  // the file that was read: `library`, or what its linker script names
   bool is_static = false;
+  bool is_in_compiler = false;  // the compiler brings it, so there is nothing to add or read
+  bool ends_search = false;     // no later copy may stand in for this one
   // The headers are the host's and the compiler has a sysroot: only -idirafter is safe.
   bool include_last = false;
 
@@ -45,7 +48,7 @@ struct Install {
   Strings link_libraries;
   Strings link_options;
   std::vector<Component> components;
-  // Cache entries that only this install needs.
+  // Cache entries that only this install needs, or needs otherwise.
   Variables more_entries;
 
   // Shown if this install is chosen.

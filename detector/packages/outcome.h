@@ -24,6 +24,7 @@ struct Outcome {
   std::vector<Attempt> attempts;
   Strings warnings;
   bool pinned = false;
+  Strings corrected_pins;  // those that named something near what was meant
 
   // Every copy that was met, in search order.
   [[nodiscard]] std::vector<const Install*> candidates() const;

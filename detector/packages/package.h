@@ -9,6 +9,7 @@
 namespace clusterdetect {
 
 class Finder;
+struct Pins;
 
 // A cache entry. Its role is "include", "library", a component's name or a program's.
 struct EntryName {
@@ -28,6 +29,7 @@ struct Distribution {
 // A package is this description, and functions only for what is special about it.
 struct Package {
   std::string name;  // as for find_package; in lower case it is the key in JSON
+  std::string alias;
   bool by_default = false;
   std::string switch_name;  // turns it off, beside USE_DISTRIBUTED
 
@@ -42,6 +44,8 @@ struct Package {
   std::vector<EntryName> entries;
   std::string derived_entries;  // a CMake regex: what stock modules work out from our entries
   Strings targets;              // all stand for the main library
+  Strings more_inputs;          // further variables that its functions read
+  Strings definitions;          // that its header needs
   Distribution distribution;
   bool uses_verbs = false;
   bool mentions_rivals = false;  // say which other usable copies lost
@@ -49,17 +53,22 @@ struct Package {
   // The version of a library file, without its header.
   std::string (*library_version)(Host&, const std::string& path) = nullptr;
   // Version and features of an install whose library is sound. It may refuse.
-  void (*inspect)(Finder&, Install&) = nullptr;
+  void (*inspect)(Finder&, const Package&, Install&) = nullptr;
   // Replace the usual ways to get from a place, and from pins, to installs.
   std::vector<Install> (*locate)(Finder&, const Package&, const Place&) = nullptr;
-  std::vector<Install> (*locate_pinned)(Finder&, const Package&) = nullptr;
+  std::vector<Install> (*locate_pinned)(Finder&, const Package&, Pins&) = nullptr;
 
   [[nodiscard]] std::string key() const { return lower(name); }
 };
 
+// With the entries <Name>_INCLUDE_DIR and <Name>_LIBRARY, and the target <Name>::<library>.
+Package plain_package(const std::string& name, const std::string& header,
+                      const std::string& library);
+
 // In the order in which they are reported.
 const std::vector<Package>& all_packages();
-// By name in any letter case, or by a common alias. Throws InputError for an unknown one.
-const Package& package_named(std::string_view name);
+// By name in any letter case, or by a common alias. An unknown one is an InputError about
+// `setting`.
+const Package& package_named(std::string_view name, const std::string& setting);
 
 }  // namespace clusterdetect
