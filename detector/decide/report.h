@@ -35,6 +35,7 @@ struct Report {
   std::vector<CacheEntry> entries;
   std::vector<TargetRepair> repairs;
   Strings runtime_dirs;
+  std::string switches_summary;  // one line
 
   Strings notes;
   Strings warnings;

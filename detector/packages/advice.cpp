@@ -21,6 +21,9 @@ std::string install_advice(Finder& finder, const Package& package, const std::st
   const Distribution& names = package.distribution;
   const Environments& environments = finder.search().environments();
   const std::string name_a_copy = "set " + package.name + "_ROOT";
+  if (reason == "missing-feature" || reason == "wrong-linkage" || reason == "too-new") {
+    return "build or install " + package.name + " that way, and " + name_a_copy;
+  }
   const bool has_sysroot = !finder.toolchain().sysroot.empty();
   const bool uses_conda =
       !environments.conda.empty() || contains(finder.toolchain().sysroot, "-conda");

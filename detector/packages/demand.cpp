@@ -65,18 +65,22 @@ void check_demand(Host& host, const Package& package, const Demand& demand, Inst
           has_it + ", and " + bound.relation + bound.version + " is required");
     }
   }
-  for (const auto& component : demand.components) {
+  for (const auto& asked : demand.components) {
+    const bool is_optional = ends_with(asked, "?");
+    const std::string component = asked.substr(0, asked.size() - (is_optional ? 1 : 0));
+    const auto lacks = [&](const char* reason, const std::string& detail) {
+      if (!is_optional) install.refuse(reason, detail);
+    };
     const std::string feature = lower(component);
     if (has(install.features, component) || has(install.features, feature)) continue;
     if (feature == "static" || feature == "shared") {
-      install.refuse("wrong-linkage", "a " + feature + " library is required, and " +
-                                          install.prefix + " has only " + install.library);
+      lacks("wrong-linkage", "a " + feature + " library is required, and " + install.prefix +
+                                 " has only " + install.library);
     } else if (has(package.features, feature)) {
-      install.refuse("missing-feature", std::string(trim(has_it)) + ", built without " + feature);
+      lacks("missing-feature", std::string(trim(has_it)) + ", built without " + feature);
     } else if (!install.binary.empty() &&
                defines_symbol(host, install.binary, component) == Answer::kNo) {
-      install.refuse("too-old",
-                     std::string(trim(has_it)) + ", which lacks the symbol " + component);
+      lacks("too-old", std::string(trim(has_it)) + ", which lacks the symbol " + component);
     } else {
       install.features.push_back(component);
     }

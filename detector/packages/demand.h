@@ -14,7 +14,7 @@ struct Demand {
     std::string version;
   };
   std::vector<Bound> bounds;
-  Strings components;  // features, or symbols
+  Strings components;  // features, or symbols; one that ends in ? is only asked about
 
   [[nodiscard]] bool empty() const { return bounds.empty() && components.empty(); }
 };

@@ -1,7 +1,5 @@
 #include "packages/finder.h"
 
-#include <set>
-
 #include "base/path.h"
 #include "packages/advice.h"
 #include "packages/locate.h"
@@ -25,7 +23,7 @@ std::string identity_of(Host& host, const Package& package, const Install& insta
 }
 
 // Half an install says less about what is wrong than a whole one that failed.
-Refusal most_telling_refusal(const Outcome& outcome) {
+Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
   const auto rank = [](const Install& install) {
     if (install.tier <= Tier::kHint || install.ends_search) return 0;
     if (install.refusal.reason == "unreadable" && install.library.empty()) return 3;
@@ -38,8 +36,10 @@ Refusal most_telling_refusal(const Outcome& outcome) {
   if (best != nullptr) return best->refusal;
   Strings searched;
   for (const auto& attempt : outcome.attempts) {
-    if (attempt.exists && !attempt.place.outside_sysroot && searched.size() < 100) {
-      add_once(searched, attempt.place.prefix);
+    const Place& place = attempt.place;
+    if (attempt.exists && !place.outside_sysroot && searched.size() < 100 &&
+        (place.tier != Tier::kModule || host.is_directory(join_path(place.prefix, "include")))) {
+      add_once(searched, place.prefix);
     }
   }
   constexpr std::size_t kShown = 8;
@@ -127,19 +127,21 @@ void Finder::examine(const Package& package, const Demand& wished, Install& inst
 Outcome Finder::search_for(const Package& package, const Demand& wished) {
   Outcome outcome;
   outcome.package = &package;
-  std::set<std::string> met;
+  std::map<std::string, bool> met;  // whether each copy was usable
   bool ended = false;
   const auto try_place = [&](const Place& place, std::vector<Install> installs) {
-    Attempt attempt = {place, host().stat(place.prefix).kind != FileKind::kAbsent, {}};
+    Attempt attempt = {place, host().stat(place.prefix).kind != FileKind::kAbsent, false, {}};
     const bool is_failed_hint = place.tier == Tier::kHint && !outcome.chosen;
     const bool found_nothing = installs.empty();
     std::string served;
     for (auto& install : installs) {
-      if ((!served.empty() && install.include_dir == served) ||
-          !met.insert(identity_of(host(), package, install)).second) {
-        continue;
-      }
+      // Once a header has its library, the other libraries beside it are of no interest.
+      if (!served.empty() && install.include_dir == served) continue;
+      const auto [copy, is_new] = met.emplace(identity_of(host(), package, install), false);
+      if (copy->second) served = install.include_dir;
+      if (!is_new) continue;
       if (!outcome.chosen || depth_ == Depth::kEveryCopy) examine(package, wished, install);
+      copy->second = install.usable();
       if (install.usable()) served = install.include_dir;
       if (install.usable() && !outcome.chosen) {
         explain_choice(attempt, install);
@@ -148,7 +150,8 @@ Outcome Finder::search_for(const Package& package, const Demand& wished) {
       ended = ended || install.ends_search;
       attempt.installs.push_back(std::move(install));
     }
-    if (is_failed_hint && !outcome.chosen && (found_nothing || !attempt.installs.empty())) {
+    attempt.repeats = !found_nothing && attempt.installs.empty();
+    if (is_failed_hint && !outcome.chosen && !attempt.repeats) {
       warn_of_failed_hint(attempt, outcome);
     }
     outcome.attempts.push_back(std::move(attempt));
@@ -182,7 +185,7 @@ Outcome Finder::search_for(const Package& package, const Demand& wished) {
   if (outcome.chosen) {
     settle_pins(*this, pins, outcome);
   } else {
-    outcome.refusal = most_telling_refusal(outcome);
+    outcome.refusal = most_telling_refusal(host(), outcome);
     if (outcome.refusal.fix.empty())
       outcome.refusal.fix = install_advice(*this, package, outcome.refusal.reason);
     if (outcome.pinned) outcome.refusal = blame_pins(pins, outcome.refusal);

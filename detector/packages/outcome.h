@@ -11,12 +11,14 @@ namespace clusterdetect {
 struct Attempt {
   Place place;
   bool exists = false;
+  bool repeats = false;  // it holds only copies that were met before
   std::vector<Install> installs;
 };
 
 // The result of searching for one package.
 struct Outcome {
   const Package* package = nullptr;
+  std::vector<EntryName> entry_names;  // the project's spellings included
   std::optional<Install> chosen;
   Refusal refusal;  // why nothing was chosen
   // Why no copy is what find_package() asked for, if the chosen one is only the next best.

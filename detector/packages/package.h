@@ -44,6 +44,7 @@ struct Package {
   std::vector<EntryName> entries;
   std::string derived_entries;  // a CMake regex: what stock modules work out from our entries
   Strings targets;              // all stand for the main library
+  std::string home_variable;    // by which Makefiles expect its prefix
   Strings more_inputs;          // further variables that its functions read
   Strings definitions;          // that its header needs
   Distribution distribution;

@@ -23,7 +23,7 @@ std::string rdma_core_version(Host& host, const std::string& library) {
 void inspect_rdma_core(Finder& finder, const Package& package, Install& install) {
   install.version = rdma_core_version(finder.host(), install.binary);
   if (install.version.empty())
-    install.version = release_part(pkg_config_version(finder, package, install));
+    install.version = release_part(pkg_config_version(finder.host(), package, install.library));
   if (install.version.empty()) install.notes.emplace_back("its version could not be read");
   const std::string family = upper(package.libraries[0]) + "_";
   std::string newest;
@@ -35,12 +35,11 @@ void inspect_rdma_core(Finder& finder, const Package& package, Install& install)
   if (!newest.empty()) install.details["symbol_version"] = family + newest;
 }
 
-std::string pkg_config_version(Finder& finder, const Package& package, const Install& install) {
-  const std::string directory = join_path(parent_of(install.library), "pkgconfig");
+std::string pkg_config_version(Host& host, const Package& package, const std::string& library) {
+  const std::string directory = join_path(parent_of(library), "pkgconfig");
   const std::string file = join_path(directory, package.whereabouts.pkg_config_names[0] + ".pc");
-  if (!finder.host().is_file(file)) return {};
-  return leading_version(
-      parse_pkg_config(finder.host().read_text(file).value_or(""), directory).version);
+  if (!host.is_file(file)) return {};
+  return leading_version(parse_pkg_config(host.read_text(file).value_or(""), directory).version);
 }
 
 std::string collective_banner(Host& host, const std::string& library, const std::string& name) {

@@ -9,8 +9,8 @@ namespace clusterdetect {
 std::string rdma_core_version(Host& host, const std::string& library);
 void inspect_rdma_core(Finder& finder, const Package& package, Install& install);
 
-// The Version of the .pc file beside the install's library.
-std::string pkg_config_version(Finder& finder, const Package& package, const Install& install);
+// The Version of the .pc file beside a library.
+std::string pkg_config_version(Host& host, const Package& package, const std::string& library);
 
 // "2.21.5+cuda12.4", from the banner that NCCL and RCCL print: "<name> version ...".
 std::string collective_banner(Host& host, const std::string& library, const std::string& name);

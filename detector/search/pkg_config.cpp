@@ -30,7 +30,8 @@ std::string unquoted(const std::string& value) {
 
 }  // namespace
 
-std::string expand_variables(std::string_view text, const Variables& variables) {
+std::string expand_variables(std::string_view text, const Variables& variables,
+                             std::string_view for_unknown) {
   constexpr std::size_t kLongest = 1U << 16U;
   std::string result;
   while (result.size() < kLongest) {
@@ -39,7 +40,7 @@ std::string expand_variables(std::string_view text, const Variables& variables) 
     if (close == std::string_view::npos) return result.append(text);
     result.append(text.substr(0, open));
     const auto found = variables.find(std::string(text.substr(open + 2, close - open - 2)));
-    if (found != variables.end()) result += found->second;
+    result += found == variables.end() ? for_unknown : std::string_view(found->second);
     text.remove_prefix(close + 1);
   }
   return {};

@@ -16,8 +16,9 @@ struct PkgConfig {
 
 PkgConfig parse_pkg_config(std::string_view text, const std::string& directory);
 
-// Replaces each ${name}; an unknown name gives nothing. Stops growing at 64 KB.
-std::string expand_variables(std::string_view text, const Variables& variables);
+// Replaces each ${name}. Gives nothing if the text grows past 64 KB.
+std::string expand_variables(std::string_view text, const Variables& variables,
+                             std::string_view for_unknown = {});
 // The values of an option such as -I among compiler arguments, joined to it or not.
 Strings flag_values(const Strings& words, std::string_view flag);
 

@@ -12,7 +12,7 @@ void inspect_libfabric(Finder& finder, const Package& package, Install& install)
   const Variables macros =
       read_macros(finder.host(), join_path(install.include_dir, package.header), names);
   agree_on_version(package, install, version_from_macros(macros, names),
-                   pkg_config_version(finder, package, install));
+                   pkg_config_version(finder.host(), package, install.library));
 }
 
 }  // namespace

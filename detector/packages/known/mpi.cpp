@@ -72,9 +72,10 @@ void inspect_mpi(Finder& finder, const Package& package, Install& install) {
   read_mpi_header(host, install);
   const bool library_is_open_mpi =
       defines_symbol(host, install.binary, "ompi_mpi_comm_world") == Answer::kYes;
-  const std::string soname = finder.linker().binary(install.binary).soname;
+  const std::string names =
+      finder.linker().binary(install.binary).soname + " " + name_of(install.binary);
   const bool library_is_mpich =
-      !library_is_open_mpi && (ends_with(soname, ".so.12") || starts_with(soname, "libmpich"));
+      !library_is_open_mpi && (contains(names, ".so.12 ") || contains(names, "libmpich"));
   if (install.vendor == "Open MPI" ? library_is_mpich
                                    : library_is_open_mpi && !install.vendor.empty()) {
     return install.refuse("version-mismatch", join_path(install.include_dir, "mpi.h") + " is " +
@@ -233,6 +234,7 @@ Package mpi_package() {
   package.inspect = inspect_mpi;
   package.locate = locate_mpi;
   package.locate_pinned = locate_pinned_mpi;
+  package.home_variable = "MPI_HOME";
   package.more_inputs = {"CMAKE_Fortran_COMPILER", "CRAYPE_VERSION", "CRAY_MPICH_DIR",
                          "CRAY_MPICH_VERSION", "OPAL_PREFIX"};
   Whereabouts& where = package.whereabouts;

@@ -69,7 +69,7 @@ Fact wrapper_fact(std::string_view text) {
         !contains(line, "-conda"))
       continue;
     const Strings values =
-        shell_words(expand_variables(is_setting ? line.substr(equals + 1) : line, variables));
+        shell_words(expand_variables(is_setting ? line.substr(equals + 1) : line, variables, "$"));
     if (is_setting && !values.empty() && variables.size() < 256) variables.emplace(name, values[0]);
     for (const auto& word : values) {
       const bool names_directory = starts_with(word, "-I/") || starts_with(word, "-L/");
@@ -114,8 +114,9 @@ void add_distribution_dirs(Finder& finder, const std::string& flavour, Place& pl
     return join_path(root, finder.search().for_target(pattern));
   };
   if (!flavour.empty()) {
-    append(place.include_dirs, {at(prefix, "include/{multiarch}/" + flavour),
-                                at(prefix, "lib/{multiarch}/" + flavour + "/include")});
+    append(place.include_dirs, {at(prefix, flavour == "openmpi" ? "lib/{multiarch}/openmpi/include"
+                                                                : "include/{multiarch}/" + flavour),
+                                at(prefix, "include/" + flavour)});
     place.library_dirs.push_back(at(prefix, "lib/{multiarch}/" + flavour + "/lib"));
   }
   if (starts_with(name_of(parent_of(prefix)), "lib")) {

@@ -120,6 +120,7 @@ Package nccl_package() {
   package.distribution = {
       "nccl", "libnccl-dev", "libnccl-devel",
       " (from NVIDIA's repository; run-time images need libnccl2, or libnccl on RHEL)", ""};
+  package.home_variable = "NCCL_HOME";
   package.more_inputs = {"CMAKE_CUDA_COMPILER_VERSION"};
   package.library_version = nccl_library_version;
   package.inspect = inspect_nccl;

@@ -12,7 +12,7 @@ void inspect_ucx(Finder& finder, const Package& package, Install& install) {
   const std::string header = join_path(install.include_dir, "ucp/api/ucp_version.h");
   agree_on_version(package, install,
                    version_from_macros(read_macros(finder.host(), header, names), names),
-                   pkg_config_version(finder, package, install));
+                   pkg_config_version(finder.host(), package, install.library));
   // The API's status and utility functions are in these.
   for (const char* name : {"uct", "ucs"}) {
     const std::string library = join_path(
