@@ -1,0 +1,111 @@
+# Hands the project's settings to the probe and applies its answer. All deciding is the probe's.
+cmake_policy(VERSION 3.21...4.4)
+
+include("${CMAKE_CURRENT_LIST_DIR}/cache.cmake")
+
+# Detects once in a configure, however often it is called.
+function(_clusterdetect_seed)
+  if(COMMAND _clusterdetect_export)
+    return()
+  endif()
+  if(NOT DEFINED PROJECT_NAME)
+    message(FATAL_ERROR "include(ClusterDetect) must come after project()")
+  endif()
+  if(ClusterDetect_REFRESH)
+    unset(ClusterDetect__MEMORY CACHE)
+    unset(ClusterDetect__ENV_USE_DISTRIBUTED CACHE)
+    unset(ClusterDetect_REFRESH CACHE)
+  endif()
+  if(NOT DEFINED CACHE{ClusterDetect__STARTED_IN})
+    set(ClusterDetect__STARTED_IN "$ENV{PWD}" CACHE INTERNAL "")
+    set_property(GLOBAL PROPERTY ClusterDetect__IS_FIRST TRUE)
+  endif()
+  # The Find modules of the last configure said what they want; those of this one say it anew.
+  set_property(GLOBAL PROPERTY ClusterDetect__WANTED "$CACHE{ClusterDetect__WANTED}")
+  unset(ClusterDetect__WANTED CACHE)
+  cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _clusterdetect_settle)
+  _clusterdetect_detect("")
+endfunction()
+
+function(_clusterdetect_detect ClusterDetect__ONLY)
+  _clusterdetect_hide_own_entries()
+  string(STRIP "$ENV{USE_DISTRIBUTED}" ClusterDetect__ENV_USE_DISTRIBUTED)
+  if(ClusterDetect__ENV_USE_DISTRIBUTED STREQUAL "")
+    set(ClusterDetect__ENV_USE_DISTRIBUTED "$CACHE{ClusterDetect__ENV_USE_DISTRIBUTED}")
+  endif()
+  string(STRIP "${USE_DISTRIBUTED}" _cd_distributed)
+  if(_cd_distributed STREQUAL "")
+    set(_cd_distributed "${ClusterDetect__ENV_USE_DISTRIBUTED}")
+  endif()
+  string(TOUPPER "${_cd_distributed}" _cd_distributed)
+  if(_cd_distributed MATCHES "^(OFF|0|NO|FALSE|N)$" OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/without_probe.cmake")
+  else()
+    _clusterdetect_ask_probe()
+  endif()
+  set(ClusterDetect__ENV_USE_DISTRIBUTED "${ClusterDetect__ENV_USE_DISTRIBUTED}" CACHE INTERNAL "")
+endfunction()
+
+function(_clusterdetect_ask_probe)
+  set(_cd_work "${CMAKE_BINARY_DIR}/CMakeFiles/ClusterDetect")
+  # Either sets _cd_probe and _cd_template.
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/installed_probe.cmake" OPTIONAL)
+  if(NOT DEFINED _cd_probe)
+    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/build_probe.cmake")
+  endif()
+  set_property(GLOBAL PROPERTY ClusterDetect__TEMPLATE "${_cd_template}")
+
+  get_directory_property(_cd_definitions COMPILE_DEFINITIONS)
+  get_directory_property(_cd_options COMPILE_OPTIONS)
+  get_directory_property(_cd_link_options LINK_OPTIONS)
+  set(ClusterDetect__DIRECTORY_FLAGS "${_cd_definitions};${_cd_options};${_cd_link_options}")
+  get_property(ClusterDetect__WANTED GLOBAL PROPERTY ClusterDetect__WANTED)
+  string(CONFIGURE "${_cd_template}" _cd_request @ONLY)
+  file(WRITE "${_cd_work}/request" "${_cd_request}")
+  execute_process(
+    COMMAND "${_cd_probe}" "${_cd_work}/request"
+    OUTPUT_VARIABLE _cd_reply
+    ERROR_VARIABLE _cd_error
+    RESULT_VARIABLE _cd_status
+  )
+  if(NOT _cd_status EQUAL 0)
+    file(REMOVE "${_cd_work}/probe.cmake") # A vendored probe is then built again.
+    message(FATAL_ERROR "ClusterDetect: ${_cd_probe} failed (${_cd_status})\n ${_cd_error}")
+  endif()
+  cmake_language(EVAL CODE "${_cd_reply}")
+endfunction()
+
+function(_clusterdetect_offer_modules)
+  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH _cd_modules)
+  if(NOT IS_DIRECTORY "${_cd_modules}/modules")
+    cmake_path(GET _cd_modules PARENT_PATH _cd_modules) # In a checkout they are beside cmake/.
+  endif()
+  if(NOT "${_cd_modules}/modules" IN_LIST CMAKE_MODULE_PATH)
+    set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} "${_cd_modules}/modules" PARENT_SCOPE)
+  endif()
+  # A Find module compares these with the settings that it meets.
+  get_property(_cd_is_noted GLOBAL PROPERTY ClusterDetect__SETTINGS SET)
+  if(NOT _cd_is_noted)
+    get_property(_cd_template GLOBAL PROPERTY ClusterDetect__TEMPLATE)
+    string(CONFIGURE "${_cd_template}" _cd_settings @ONLY)
+    set_property(GLOBAL PROPERTY ClusterDetect__SETTINGS "${_cd_settings}")
+  endif()
+endfunction()
+
+# The one call of each Find module.
+macro(_clusterdetect_find_module package)
+  if(NOT COMMAND _clusterdetect_find)
+    _clusterdetect_load(find_module)
+  endif()
+  _clusterdetect_find(${package})
+  if(DEFINED ClusterDetect__OTHER_MODULE)
+    include("${ClusterDetect__OTHER_MODULE}")
+    unset(ClusterDetect__OTHER_MODULE)
+  else()
+    _clusterdetect_export()
+  endif()
+endmacro()
+
+function(_clusterdetect_load name)
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}.cmake")
+endfunction()
