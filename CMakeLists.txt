@@ -25,13 +25,20 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-add_compile_options(-Wall -Wextra -Wshadow -Wconversion $<$<BOOL:${ClusterDetect_WERROR}>:-Werror>)
+add_compile_options(
+  -Wall
+  -Wextra
+  -Wshadow
+  -Wconversion
+  $<$<BOOL:${ClusterDetect_WERROR}>:-Werror>
+)
 if(ClusterDetect_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
 add_subdirectory(detector)
+add_subdirectory(packaging)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -1,12 +1,8 @@
-function(glob_sources variable)
-  list(TRANSFORM ARGN APPEND "/*.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
-  set(${variable} "${sources}" PARENT_SCOPE)
-endfunction()
-
 # The core keeps to the standard library, because vendoring projects compile it while configuring.
-glob_sources(core_sources base host binary search packages packages/known decide)
-add_library(clusterdetect_core STATIC ${core_sources})
+set(_cd_detector "${CMAKE_CURRENT_SOURCE_DIR}")
+set(_cd_glob_options CONFIGURE_DEPENDS)
+include(../cmake/detail/probe_sources.cmake)
+add_library(clusterdetect_core STATIC ${_cd_sources})
 target_include_directories(clusterdetect_core PUBLIC .)
 
 find_package(Threads REQUIRED)
@@ -16,9 +12,20 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-glob_sources(tool_sources process checks verify cluster cli)
-list(FILTER tool_sources EXCLUDE REGEX "/main\\.cpp$")
+set(
+  tool_sources
+  render
+  process
+  checks
+  verify
+  cluster
+  cli
+)
+list(TRANSFORM tool_sources APPEND "/*.cpp")
+file(GLOB tool_sources CONFIGURE_DEPENDS ${tool_sources})
+list(REMOVE_ITEM tool_sources ${_cd_sources} "${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp")
 add_library(clusterdetect_tool STATIC ${tool_sources})
+target_compile_definitions(clusterdetect_tool PUBLIC CLUSTERDETECT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   clusterdetect_tool
   PUBLIC
@@ -35,3 +42,21 @@ target_include_directories(
   SYSTEM
   PUBLIC $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>
 )
+
+add_executable(probe probe/main.cpp)
+target_link_libraries(probe PRIVATE clusterdetect_core)
+add_executable(detect cli/main.cpp)
+target_link_libraries(detect PRIVATE clusterdetect_tool)
+
+# Static programs start fastest, run on older systems, and no environment's libstdc++ breaks them.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static ClusterDetect_CAN_LINK_STATICALLY)
+foreach(program IN ITEMS probe detect)
+  if(ClusterDetect_SANITIZE)
+    continue()
+  elseif(ClusterDetect_CAN_LINK_STATICALLY)
+    target_link_options(${program} PRIVATE -static)
+  else()
+    target_link_options(${program} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endforeach()

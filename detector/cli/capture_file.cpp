@@ -1,0 +1,114 @@
+#include "cli/capture_file.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "base/error.h"
+
+namespace clusterdetect {
+namespace {
+
+using nlohmann::json;
+
+constexpr int kSchema = 1;
+constexpr std::size_t kLargestCapture = std::size_t{64} << 20U;
+constexpr std::string_view kEnvironment = "env ";
+
+std::string json_text(std::string_view text) {
+  return json(percent_encode(text)).dump();
+}
+
+std::string section(const char* name, const Variables& members) {
+  Strings lines;
+  for (const auto& [key, value] : members)
+    lines.push_back(fmt::format("\n    {}: {}", json_text(key), value));
+  return fmt::format("  \"{}\": {{{}\n  }}", name, join(lines, ","));
+}
+
+Variables environment_of(const Capture& capture) {
+  Variables environment;
+  for (const auto& [question, fact] : capture.facts) {
+    if (starts_with(question, kEnvironment) && !fact.empty())
+      environment[question.substr(kEnvironment.size())] = fact[0];
+  }
+  return environment;
+}
+
+}  // namespace
+
+std::string describe_capture(const Capture& capture) {
+  Strings names;
+  for (const auto& variable : environment_of(capture)) names.push_back(variable.first);
+  return fmt::format(
+      "It holds what ClusterDetect read: paths, facts about libraries and headers, a few small "
+      "system files, the host's name "
+      "and addresses, the output of hardware tools, and of the environment only {}.",
+      names.empty() ? "nothing" : join(names, ", "));
+}
+
+std::string format_capture(const Capture& capture) {
+  Variables settings;
+  Variables environment;
+  Variables facts;
+  for (const auto& [name, value] : capture.settings) settings[name] = json_text(value);
+  for (const auto& [name, value] : environment_of(capture)) environment[name] = json_text(value);
+  for (const auto& [question, fact] : capture.facts) {
+    Strings items;
+    for (const auto& item : fact) items.push_back(json_text(item));
+    if (!starts_with(question, kEnvironment)) facts[question] = "[" + join(items, ", ") + "]";
+  }
+  return fmt::format(
+      "{{\n  \"format\": \"{}\",\n  \"schema\": {},\n  \"written_by\": \"{}\",\n  \"about\": "
+      "{},\n{},\n{},\n{}\n}}\n",
+      kCaptureFormat, kSchema, CLUSTERDETECT_VERSION, json_text(describe_capture(capture)),
+      section("settings", settings), section("environment", environment), section("facts", facts));
+}
+
+Capture parse_capture(std::string_view text, const std::string& file) {
+  const auto refuse_nesting = [&file](int depth, json::parse_event_t, const json&) {
+    if (depth > 8) throw InputError(file + " is not a capture: it is nested too deeply");
+    return true;
+  };
+  try {
+    const json document = json::parse(text, refuse_nesting);
+    if (!document.is_object() || document.value("format", "") != kCaptureFormat) {
+      throw InputError(file + " is not a capture; `detect capture FILE` writes one");
+    }
+    if (const json& schema = document.at("schema"); schema != kSchema) {
+      throw InputError(fmt::format(
+          "{} has schema {}, and this ClusterDetect reads {}; replay it with a newer release", file,
+          schema.dump(), kSchema));
+    }
+    Capture capture;
+    for (const auto& [name, value] : document.at("settings").get<Variables>())
+      capture.settings[percent_decode(name)] = percent_decode(value);
+    for (const auto& [name, value] : document.at("environment").get<Variables>()) {
+      capture.facts[std::string(kEnvironment) + percent_decode(name)] = {percent_decode(value)};
+    }
+    for (auto& [question, fact] : document.at("facts").get<Facts>()) {
+      for (auto& item : fact) item = percent_decode(item);
+      capture.facts[percent_decode(question)] = std::move(fact);
+    }
+    return capture;
+  } catch (const json::exception& error) {
+    throw InputError(fmt::format("{} is damaged, or is not a capture: {:.300}", file,
+                                 percent_encode(error.what())));
+  }
+}
+
+Capture read_capture(const std::string& file) {
+  File input(file);
+  if (input.size() > kLargestCapture)
+    throw InputError(file + " is larger than 64 MB, the limit for a capture");
+  const std::string text = input.read_to_end(kLargestCapture);
+  if (input.error() != 0) {
+    throw InputError(fmt::format(
+        "cannot read {}: {}", file,
+        input.error() == ENODEV ? "it is not a regular file" : std::strerror(input.error())));
+  }
+  return parse_capture(text, file);
+}
+
+}  // namespace clusterdetect

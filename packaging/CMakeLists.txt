@@ -1,0 +1,49 @@
+# Lays the build tree out as an install, so that both behave alike, and then installs that.
+set(modules share/cmake/ClusterDetect)
+set(stage "${PROJECT_BINARY_DIR}")
+set_target_properties(detect PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/bin")
+set_target_properties(probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/libexec/ClusterDetect")
+
+file(REMOVE_RECURSE "${stage}/${modules}/modules" "${stage}/${modules}/templates")
+file(
+  GLOB_RECURSE files
+  CONFIGURE_DEPENDS
+  RELATIVE "${PROJECT_SOURCE_DIR}"
+  ../cmake/*
+  ../modules/*
+  ../templates/*/*
+)
+list(
+  FILTER files
+  EXCLUDE
+  REGEX "/(build_probe|compile_probe|probe_sources|vendor|version)\\.cmake$"
+)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE "^cmake/" "" destination "${file}")
+  configure_file("../${file}" "${stage}/${modules}/${destination}" COPYONLY)
+endforeach()
+configure_file(
+  ../templates/installed_probe.cmake.in
+  "${stage}/${modules}/detail/installed_probe.cmake"
+  COPYONLY
+)
+
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(
+  "${stage}/${modules}/ClusterDetectConfigVersion.cmake"
+  COMPATIBILITY AnyNewerVersion
+  ARCH_INDEPENDENT
+)
+
+set(inputs "${stage}/${modules}/detail/probe_inputs.cmake")
+add_custom_command(OUTPUT "${inputs}" COMMAND probe --inputs > "${inputs}" DEPENDS probe VERBATIM)
+add_custom_target(probe_inputs ALL DEPENDS "${inputs}")
+add_dependencies(detect probe_inputs)
+
+file(MAKE_DIRECTORY "${stage}/libexec/ClusterDetect/shim")
+file(CREATE_LINK ../../../bin/detect "${stage}/libexec/ClusterDetect/shim/cmake" SYMBOLIC)
+
+install(TARGETS detect DESTINATION bin)
+install(TARGETS probe DESTINATION libexec/ClusterDetect)
+install(DIRECTORY "${stage}/libexec/ClusterDetect/shim" DESTINATION libexec/ClusterDetect)
+install(DIRECTORY "${stage}/${modules}" DESTINATION share/cmake)
