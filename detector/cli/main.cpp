@@ -22,6 +22,7 @@ constexpr std::array kSubcommands = {
     Subcommand{"capture", "Save what detection read, for --replay", setup_capture},
     Subcommand{"emit", "Write a cache file, Find modules, .pc files and an env script", setup_emit},
     Subcommand{"run", "Run an unmodified project's build with the answers injected", setup_run},
+    Subcommand{"doctor", "Check whether this node can run a distributed job", setup_doctor},
 };
 
 void add_common_options(CLI::App& app, CommonOptions& options) {

@@ -48,7 +48,10 @@ class Supervisor {
 
   Finished finish() {
     const auto deadline = Clock::now() + command_.deadline;
-    while (!has_exited() && !is_flooded() && pending_interrupt() == 0 && Clock::now() < deadline) {
+    const auto is_time_up = [&] {
+      return Clock::now() >= deadline || (command_.gives_up && command_.gives_up());
+    };
+    while (!has_exited() && !is_flooded() && pending_interrupt() == 0 && !is_time_up()) {
       read_some(10ms);
     }
     if (!has_exited()) {

@@ -18,7 +18,11 @@ struct Command {
   Variables environment{};  // on top of ours; an empty value unsets
   // If set, it gets the output as it comes, and none is kept.
   std::function<void(std::string_view)> on_output{};
+  // If set, it is asked often, and true counts as the deadline.
+  std::function<bool()> gives_up{};
 };
+
+constexpr std::chrono::seconds kLauncherGrace{3};
 
 struct Finished {
   enum class How { kExited, kSignalled, kTimedOut, kTooMuchOutput, kNotStarted };

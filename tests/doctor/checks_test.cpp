@@ -1,0 +1,101 @@
+#include <gtest/gtest.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "base/error.h"
+#include "checks/ascend_output.h"
+#include "checks/check.h"
+#include "checks/nvidia_output.h"
+#include "checks/wording.h"
+
+namespace clusterdetect {
+namespace {
+
+std::string refusal_of(std::string_view text) {
+  try {
+    parse_config(text, "f");
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+TEST(Config, EachMistakeNamesItsLineAndCause) {
+  const Variables cases = {
+      {"\n[gpus]", "line 2: unknown key gpus"},
+      {"gpu = 8", "line 1: gpu must be a table"},
+      {"[gpu]\ncount = '8'", "line 2: gpu.count must be a whole number"},
+      {"[gpu]\ncount = -1", "line 2: gpu.count must be"},
+      {"[gpu]\ncount = 1.5", "line 2: gpu.count must be"},
+      {"timeout = 0", "line 1: timeout must be a number from"},
+      {"[rdma]\nport_rate = nan", "line 2: rdma.port_rate must be"},
+      {"[disk]\npaths = ['tmp']", "line 2: disk.paths must be a list of absolute paths"},
+      {"[kubernetes]\nmin_version = 1.3", "line 2: kubernetes.min_version must be a version"},
+      {"[check]", "line 1: check must be a list of tables"},
+      {"[[check]]\npath = '/a'", "line 1: a check needs an id"},
+      {"[[check]]\nid = 'a'", "line 1: a check needs either"},
+      {"[[check]]\nid = 'a'\ncommand = [1]", "line 3: check.command must be"},
+      {"[[check]]\nid = 'a'\npath = '/a'\nexpect = 1", "line 4: unknown key check.expect"},
+      {"[[check]]\nid = 'a'\npath = '/'\n[[check]]\nid = 'A'\npath = '/'",
+       "line 4: a second check"},
+      {"\n\n[gpu", "line 3"},
+  };
+  for (const auto& [text, expected] : cases) {
+    EXPECT_TRUE(contains(refusal_of(text), expected)) << text << " gave " << refusal_of(text);
+  }
+  EXPECT_EQ(refusal_of(""), "accepted");
+}
+
+struct Broken {
+  static constexpr const char* kSubject = "something broken";
+  static Broken gather(Gatherer& /*gatherer*/) { throw std::runtime_error("it broke"); }
+};
+
+TEST(Frame, ACheckThatBreaksDoesNotStopTheOthers) {
+  const Checks checks = {
+      make_check(
+          "a", "", "", +[](const Broken&) { return Verdict().pass("unreached"); }),
+      make_check(
+          "b", "", "general", +[](const Config&) {
+            return Verdict().pass("fine").warn("odd", "particular").fail("bad");
+          })};
+  const auto gatherer =
+      std::make_shared<Gatherer>(std::make_shared<Host>(Facts{}), Config{}, nullptr);
+  const CheckResults results = run_checks(checks, *gatherer);
+  EXPECT_EQ(results.at(0).status, Status::kError);
+  EXPECT_EQ(results.at(1).status, Status::kFail);
+  EXPECT_EQ(results.at(1).verdict.findings.at(0).text, "bad");
+  EXPECT_EQ(results.at(1).fixes, (Strings{"general", "particular"}));
+}
+
+TEST(Wording, Ranges) {
+  EXPECT_EQ(number_ranges({0, 1, 2, 4, 5, 9}), "0-2, 4, 5, 9");
+}
+
+TEST(ToolOutput, LineEndsAndBlanksDoNotMatter) {
+  const auto gpus =
+      parse_nvlink("GPU 2: Z9 (UUID: x)\r\n   Link 0: 25 GB/s\r\n\tLink 1: <inactive>");
+  EXPECT_EQ(gpus.at(2).model, "Z9");
+  EXPECT_EQ(gpus.at(2).speeds, (std::map<std::uint64_t, double>{{0, 25}, {1, 0}}));
+}
+
+TEST(ToolOutput, ShuffledPiecesGiveBoundedPrintableResults) {
+  const Strings pieces = {
+      "GPU", "Link", " ", "\n", ":",    "|",          "7",     "99999999999999999999999",
+      "NV",  "<",    ">", "</", "GB/s", "CRC Errors", "\x1b[", "\xff",
+      "\t",  "\v"};
+  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  for (int round = 0; round < 2000; ++round) {
+    std::string text;
+    for (int i = 0; i < 80; ++i) text += pieces[random() % pieces.size()];
+    for (const auto& [index, gpu] : parse_nvlink(text)) EXPECT_LT(index, 256U);
+    EXPECT_LE(parse_topology(text).size(), 256U);
+    EXPECT_FALSE(parse_gpu_query(text));
+    EXPECT_LE(parse_npu_info(text).chips.size(), 64U);
+    EXPECT_FALSE(contains(nlohmann::json(printable(text)).dump(), "\\u00"));
+  }
+}
+
+}  // namespace
+}  // namespace clusterdetect

@@ -1,0 +1,175 @@
+"""A made-up node: a tree of files, mock tools, and `detect` run against them."""
+
+import fcntl
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import jsonschema
+
+DETECT = os.environ["DETECT"]
+SOURCE = Path(__file__).resolve().parents[2]
+MULTIARCH = subprocess.check_output(["cc", "-print-multiarch"], text=True).strip()
+LIB = f"/usr/lib/{MULTIARCH}"
+
+
+def validate(document, schema):
+    jsonschema.validate(document, json.loads((SOURCE / f"docs/schema/{schema}.json").read_text()))
+
+
+def rig(name, make):
+    """A directory in the build tree that `make` fills once."""
+    directory = Path(os.environ["RIGS"], name)
+    directory.parent.mkdir(parents=True, exist_ok=True)
+    with open(f"{directory}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (directory / ".complete").exists():
+            shutil.rmtree(directory, ignore_errors=True)
+            directory.mkdir()
+            make(directory)
+            (directory / ".complete").touch()
+    return directory
+
+
+def unpack_debian(directory, *packages):
+    subprocess.run(["apt-get", "download", "-q", *packages], cwd=directory, check=True)
+    for archive in directory.glob("*.deb"):
+        subprocess.run(["dpkg", "-x", archive, directory], check=True)
+        archive.unlink()
+
+
+def unshare(*options):
+    return ["unshare", *([] if os.geteuid() == 0 else ["-r"]), *options]
+
+
+def is_running(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
+class NodeTest(unittest.TestCase):
+    maxDiff = None
+
+    def setUp(self):
+        self.scratch = Path(self.enterContext(tempfile.TemporaryDirectory())).resolve()
+        self.root = self.scratch / "root"
+        self.bin = self.scratch / "bin"
+        self.bin.mkdir()
+        (self.root / "sys").mkdir(parents=True)
+        self.env = {"PATH": str(self.bin)}
+
+    def at(self, path):
+        """Where a path of the node really is. Its directory is made."""
+        place = self.root / str(path).lstrip("/")
+        place.parent.mkdir(parents=True, exist_ok=True)
+        return place
+
+    def write(self, path, text="", mode=0o644):
+        self.at(path).write_text(text)
+        self.at(path).chmod(mode)
+
+    def attributes(self, directory, **values):
+        for name, value in values.items():
+            self.write(f"{directory}/{name}", f"{value}\n")
+
+    def link(self, path, target):
+        self.at(path).symlink_to(os.path.relpath(target, os.path.dirname(path)))
+
+    def library(self, path, source="", *options):
+        subprocess.run(
+            ["cc", "-shared", "-fPIC", "-xc", "-", "-xnone", "-o", self.at(path), *options],
+            input=source, text=True, check=True,
+        )
+
+    def script(self, name, body):
+        (self.bin / name).write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{body}\n")
+        (self.bin / name).chmod(0o755)
+
+    def tool(self, name, answers):
+        """`answers` maps a shell pattern of arguments to output, or to (output, status)."""
+        cases = ""
+        for number, (arguments, answer) in enumerate(answers.items()):
+            output, status = answer if isinstance(answer, tuple) else (answer, 0)
+            (self.scratch / f"{name}.{number}").write_text(output)
+            pattern = arguments.replace(" ", "\\ ")
+            cases += f"{pattern}) cat {self.scratch}/{name}.{number}; exit {status};;\n"
+        self.script(name, f'case "$*" in\n{cases}*) echo Invalid arguments; exit 2;;\nesac')
+
+    def pci(self, address, vendor, kind="0x000000", device="0x0000", driver=None, above=()):
+        directory = "/".join(["/sys/devices/pci0000:00", *above, address])
+        self.attributes(directory, vendor=vendor, device=device, **{"class": kind})
+        self.link(f"/sys/bus/pci/devices/{address}", directory)
+        if driver:
+            self.link(f"{directory}/driver", f"/sys/bus/pci/drivers/{driver}")
+        return directory
+
+    def hca(self, name, driver="mlx5_core", state="4: ACTIVE", physical="5: LinkUp", rate=400,
+            layer="InfiniBand", board="MT_01", gids=None):
+        """Adds an adapter with one port, and gives the port's directory."""
+        number = len(list(self.root.glob("sys/class/infiniband/*")))
+        card = f"/sys/devices/pci0000:80/0000:80:{number:02x}.0"
+        directory = f"{card}/infiniband/{name}"
+        self.attributes(directory, board_id=board, fw_ver="28.39.1002", node_type="1: CA")
+        self.link(f"/sys/class/infiniband/{name}", directory)
+        self.link(f"{directory}/device", card)
+        self.link(f"{card}/driver", f"/sys/bus/pci/drivers/{driver}")
+        self.attributes(f"/sys/class/infiniband_verbs/uverbs{number}", ibdev=name)
+        self.write(f"/dev/infiniband/uverbs{number}", mode=0o666)
+        port = f"{directory}/ports/1"
+        self.attributes(port, state=state, phys_state=physical, link_layer=layer,
+                        rate=f"{rate} Gb/sec (4X NDR)")
+        for index, (address, version) in (gids or {}).items():
+            self.write(f"{port}/gids/{index}", address + "\n")
+            if version:
+                kind = "RoCE v2" if version == 2 else "IB/RoCE v1"
+                self.write(f"{port}/gid_attrs/types/{index}", kind + "\n")
+        return port
+
+    def config(self, text):
+        (self.scratch / "site.toml").write_text(text)
+        return ["--config", self.scratch / "site.toml"]
+
+    def detect(self, *arguments, prefix=(), timeout=120):
+        environment = [f"{name}={value}" for name, value in self.env.items()]
+        return subprocess.run(
+            [*prefix, "env", "-i", *environment, DETECT, *arguments], text=True, errors="replace",
+            capture_output=True, timeout=timeout, cwd=self.scratch,
+        )
+
+    def mounted(self, *more):
+        """A prefix that lays the tree's /sys over the real one, so that tools run too."""
+        steps = [f"mount --bind {shlex.quote(str(self.root))}/sys /sys", *more, 'exec "$@"']
+        return [*unshare("-m"), "sh", "-ec", "\n".join(steps), "sh"]
+
+    def checks_of(self, finished):
+        self.assertIn(finished.returncode, (0, 1), finished.stderr)
+        report = json.loads(finished.stdout)
+        validate(report, "checks")
+        failed = any(check["status"] in ("fail", "error") for check in report["checks"])
+        self.assertEqual(finished.returncode, int(failed))
+        return {check["id"]: check for check in report["checks"]}
+
+    def doctor(self, *arguments, live=False):
+        where = [] if live else ["--root", self.root]
+        prefix = self.mounted() if live else []
+        return self.checks_of(self.detect("doctor", "--json", *where, *arguments, prefix=prefix))
+
+    def assert_check(self, check, status, *words):
+        text = "\n".join([*check["findings"], check["fix"]])
+        self.assertEqual(check["status"], status, f"{check['id']}: {text}")
+        for word in words:
+            self.assertIn(word, text)
+        return check
+
+    live = False
+
+    def expect(self, check_id, status, *words, options=()):
+        checks = self.doctor("--only", check_id, *options, live=self.live)
+        return self.assert_check(checks[check_id], status, *words)

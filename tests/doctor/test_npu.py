@@ -1,0 +1,107 @@
+import json
+import os
+import unittest
+
+from harness import NodeTest
+from tool_output import npu_info
+
+ASCEND = "/usr/local/Ascend"
+
+
+def chips(*healths):
+    return npu_info([(card, "910B3", health, "0") for card, health in enumerate(healths)])
+
+
+class Chips(NodeTest):
+    live = True
+
+    def test_each_layout_of_the_table(self):
+        for header, rows in [
+            ("Chip", [(4, "910A", "OK", "0"), (5, "910A", "OK", "0")]),
+            ("Chip    Device", [(96, "310", "OK", "0       2"), (96, "310", "OK", "1       3")]),
+            ("Chip  Phy-ID", [(0, "Ascend910", "OK", "0     0"), (0, "Ascend910", "OK", "1     1")]),
+        ]:
+            self.tool("npu-smi", {"info": npu_info(rows, header)})
+            self.expect("npu.driver", "pass", "24.1.0")
+            self.expect("npu.health", "pass", "2 healthy chips")
+            self.expect("npu.count", "pass", "2 NPUs")
+
+    def test_health(self):
+        self.tool("npu-smi", {"info": chips("OK", "Warning")})
+        self.expect("npu.health", "warn", "NPU 1 chip 0")
+        self.tool("npu-smi", {"info": chips("Critical", "Warning")})
+        self.expect("npu.health", "fail", "Critical")
+
+    def test_pci_against_the_tool(self):
+        self.tool("npu-smi", {"info": chips("OK")})
+        self.pci("0000:01:00.0", "0x19e5", device="0xd802")
+        self.pci("0000:7d:00.0", "0x19e5", device="0xa222")  # a network card
+        self.expect("npu.count", "pass")
+        self.expect("npu.count", "fail", "expected 8", options=self.config("npu.count = 8"))
+        self.pci("0000:02:00.0", "0x19e5", device="0xd802")
+        self.expect("npu.count", "fail", "PCI shows 2 NPUs and npu-smi 1")
+
+    def test_no_usable_device(self):
+        self.tool("npu-smi", {"info": ("dcmi module initialize failed. ret is -8005\n", 187)})
+        self.expect("npu.driver", "fail", "-8005")
+        self.expect("npu.health", "error")
+
+    def test_a_broken_tool(self):
+        for body in ["sleep 600", "kill -ABRT $$", "exec yes '| 1 a | b | c |'", "echo hello"]:
+            self.script("npu-smi", body)
+            checks = self.doctor("--only", "npu", "--timeout", "0.5", live=True)
+            for name in ["driver", "health", "count", "links"]:
+                self.assert_check(checks["npu." + name], "error")
+
+    def test_links(self):
+        self.tool("npu-smi", {"info": chips("OK", "OK")})
+        self.expect("npu.links", "skip", "hccn_tool")
+        healthy = {"* -link -g": "link status: UP\n", "* -net_health -g": "net health status: Init\n",
+                   "* -ip -g": "ipaddr:192.0.2.20\nnetmask:255.255.255.0\n"}
+        self.tool("hccn_tool", healthy)
+        self.expect("npu.links", "pass", "2 links up")
+        self.tool("hccn_tool", {"-i 1 -link -g": "link status: DOWN\n", **healthy})
+        self.expect("npu.links", "fail", "NPU 1: the link is DOWN")
+        self.tool("hccn_tool", {"-i 0 -net_health -g": "net health status: Receive timeout\n", **healthy})
+        self.expect("npu.links", "warn", "Receive timeout")
+
+
+class Software(NodeTest):
+    def setUp(self):
+        super().setUp()
+        self.pci("0000:01:00.0", "0x19e5", device="0xd801")
+        self.write("/etc/ascend_install.info", f"UserName=root\r\nDriver_Install_Path_Param={ASCEND}/\r\n")
+        self.write(f"{ASCEND}/driver/version.info", "Version=23.0.3\n")
+        self.write(f"{ASCEND}/ascend-toolkit/set_env.sh")
+        self.write(f"{ASCEND}/ascend-toolkit/latest/version.cfg",
+                   "# version: 1.0\nruntime_running_version=[7.1.0.5.220:7.0.1]\n")
+        self.at(ASCEND).chmod(0o755)
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can make a directory that root owns")
+    def test_ownership_and_mode(self):
+        self.expect("npu.cann", "pass", "CANN 7.0.1")
+        os.chown(self.at(ASCEND), 1000, 1000)
+        self.expect("npu.cann", "warn", "chown")
+        self.at(ASCEND).chmod(0o700)
+        self.expect("npu.cann", "fail", "mode 700")
+
+    def test_each_missing_file_is_named(self):
+        self.expect("npu.driver", "pass", "23.0.3")
+        for path in [f"{ASCEND}/ascend-toolkit/set_env.sh", f"{ASCEND}/driver/version.info",
+                     "/etc/ascend_install.info"]:
+            self.at(path).unlink()
+            self.expect("npu.cann", "fail", os.path.basename(path))
+        self.expect("npu.driver", "fail")
+
+    def test_dockers_runtime(self):
+        self.expect("npu.runtime", "skip", "not installed")
+        runtimes = {"runtimes": {"ascend": {"path": "ascend-docker-runtime"}}}
+        for settings, status in [({}, "warn"), (runtimes, "warn"), ([], "error"),
+                                 ({"default-runtime": "ascend"}, "fail"),
+                                 ({"default-runtime": "ascend", **runtimes}, "pass")]:
+            self.write("/etc/docker/daemon.json", json.dumps(settings))
+            self.expect("npu.runtime", status)
+
+
+if __name__ == "__main__":
+    unittest.main()
