@@ -37,11 +37,8 @@ target_link_libraries(
     Threads::Threads
 )
 # Header-only, so that `detect` can be linked statically.
-target_include_directories(
-  clusterdetect_tool
-  SYSTEM
-  PUBLIC $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>
-)
+get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(clusterdetect_tool SYSTEM PUBLIC ${toml_headers})
 
 add_executable(probe probe/main.cpp)
 target_link_libraries(probe PRIVATE clusterdetect_core)

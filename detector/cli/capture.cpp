@@ -27,7 +27,7 @@ Action setup_capture(CLI::App& app) {
     const Report report = session.detect(Depth::kFirstUsable);
     for (const auto& program : *programs) predict_loading(*session.host(), report, program);
 
-    const Capture capture = {session.variables(), session.host()->facts()};
+    const Capture capture = {session.variables(), session.host()->facts(), answer_of(report)};
     const std::string text = format_capture(capture);
     write_own_file(path, text, kCaptureFormat);
     print_result(fmt::format("Saved {} ({} KB). {}\n", path, (text.size() + 1023) / 1024,

@@ -38,6 +38,16 @@ Variables environment_of(const Capture& capture) {
 
 }  // namespace
 
+Variables answer_of(const Report& report) {
+  Variables answer;
+  for (const auto& entry : report.entries) answer[entry.name] = entry.value;
+  for (const auto& outcome : report.outcomes) {
+    if (!outcome.chosen)
+      answer["ClusterDetect_" + outcome.package->name + "_REASON"] = outcome.refusal.reason;
+  }
+  return answer;
+}
+
 std::string describe_capture(const Capture& capture) {
   Strings names;
   for (const auto& variable : environment_of(capture)) names.push_back(variable.first);
@@ -49,21 +59,23 @@ std::string describe_capture(const Capture& capture) {
 }
 
 std::string format_capture(const Capture& capture) {
-  Variables settings;
-  Variables environment;
+  const auto as_json = [](Variables values) {
+    for (auto& member : values) member.second = json_text(member.second);
+    return values;
+  };
   Variables facts;
-  for (const auto& [name, value] : capture.settings) settings[name] = json_text(value);
-  for (const auto& [name, value] : environment_of(capture)) environment[name] = json_text(value);
   for (const auto& [question, fact] : capture.facts) {
     Strings items;
     for (const auto& item : fact) items.push_back(json_text(item));
     if (!starts_with(question, kEnvironment)) facts[question] = "[" + join(items, ", ") + "]";
   }
   return fmt::format(
-      "{{\n  \"format\": \"{}\",\n  \"schema\": {},\n  \"written_by\": \"{}\",\n  \"about\": "
-      "{},\n{},\n{},\n{}\n}}\n",
+      "{{\n  \"format\": \"{}\",\n  \"schema\": {},\n  \"written_by\": \"{}\",\n"
+      "  \"about\": {},\n{},\n{},\n{},\n{}\n}}\n",
       kCaptureFormat, kSchema, CLUSTERDETECT_VERSION, json_text(describe_capture(capture)),
-      section("settings", settings), section("environment", environment), section("facts", facts));
+      section("settings", as_json(capture.settings)),
+      section("environment", as_json(environment_of(capture))),
+      section("answer", as_json(capture.answer)), section("facts", facts));
 }
 
 Capture parse_capture(std::string_view text, const std::string& file) {
@@ -82,8 +94,11 @@ Capture parse_capture(std::string_view text, const std::string& file) {
           schema.dump(), kSchema));
     }
     Capture capture;
-    for (const auto& [name, value] : document.at("settings").get<Variables>())
-      capture.settings[percent_decode(name)] = percent_decode(value);
+    for (const auto& [key, values] :
+         {std::pair{"settings", &capture.settings}, {"answer", &capture.answer}}) {
+      for (const auto& [name, value] : document.at(key).get<Variables>())
+        (*values)[percent_decode(name)] = percent_decode(value);
+    }
     for (const auto& [name, value] : document.at("environment").get<Variables>()) {
       capture.facts[std::string(kEnvironment) + percent_decode(name)] = {percent_decode(value)};
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/host.h"
+#include "decide/report.h"
 
 namespace clusterdetect {
 
@@ -10,7 +10,11 @@ constexpr std::string_view kCaptureFormat = "clusterdetect-capture";
 struct Capture {
   Variables settings;  // -D and its kin
   Facts facts;
+  Variables answer;  // what detection made of them; a replay does not use it, a test does
 };
+
+// The variables, and for each package that was not found, why.
+Variables answer_of(const Report& report);
 
 // JSON with one fact a line. Texts are percent-encoded, so that any bytes survive.
 std::string format_capture(const Capture& capture);

@@ -73,9 +73,9 @@ void check_not_older(Host& host, const Report& report, const Package& package,
     if (other.name == loaded.name && ends_with(other.chosen_by, "PATH")) linked = other.path;
   }
   // A distribution's own programs were linked with the distribution's libraries.
-  if (linked.empty() || library.version.empty() ||
-      is_system_prefix(prefix_of(parent_of(loaded.needed_by))))
-    return;
+  const bool is_distributions = is_within(host.real_path(loaded.needed_by), "/usr") &&
+                                !is_within(loaded.needed_by, "/usr/local");
+  if (linked.empty() || library.version.empty() || is_distributions) return;
   const std::string version = version_of(host, package, linked);
   if (compare_versions(library.version, version) >= 0) return;
   loading.errors.push_back(

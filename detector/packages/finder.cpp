@@ -25,9 +25,11 @@ std::string identity_of(Host& host, const Package& package, const Install& insta
 // Half an install says less about what is wrong than a whole one that failed.
 Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
   const auto rank = [](const Install& install) {
-    if (install.tier <= Tier::kHint || install.ends_search) return 0;
-    if (install.refusal.reason == "unreadable" && install.library.empty()) return 3;
-    return contains("runtime-only no-library outside-sysroot", install.refusal.reason) ? 2 : 1;
+    const bool is_partial =
+        contains("runtime-only no-library outside-sysroot dangling-link", install.refusal.reason);
+    const bool is_closed = install.refusal.reason == "unreadable" && install.library.empty();
+    const bool was_named = install.tier <= Tier::kHint || install.ends_search;
+    return (was_named ? 0 : 3) + (is_closed ? 2 : is_partial ? 1 : 0);
   };
   const Install* best = nullptr;
   for (const Install* install : outcome.candidates()) {
@@ -57,7 +59,7 @@ Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
 void warn_of_failed_hint(const Attempt& attempt, Outcome& outcome) {
   const Place& place = attempt.place;
   std::string why = attempt.exists ? "it has no " + outcome.package->header : "it does not exist";
-  if (!attempt.installs.empty()) why = attempt.installs[0].refusal.detail;
+  if (!attempt.installs.empty()) why = attempt.installs.back().refusal.detail;
   add_once(outcome.warnings, place.origin + " names " + place.prefix + ", which gives no usable " +
                                  outcome.package->name + ": " + why);
 }

@@ -128,7 +128,7 @@ class SharedNeeds {
     if (need.library != "libstdc++.so.6" && need.library != "libgcc_s.so.1") return false;
     const std::string own = join_path(parent_of(install_.binary), need.library);
     if (!finder_.host().is_file(own) || !has(linker_.binary(own).versions_defined, need.version) ||
-        finder_.search().confines().is_host_system(own)) {
+        is_system_prefix(prefix_of(parent_of(own)))) {
       return false;
     }
     add_once(install_.link_libraries, own);

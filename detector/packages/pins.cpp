@@ -210,6 +210,10 @@ std::string entry_value(const Install& install, const EntryName& entry) {
 void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome) {
   Install& chosen = *outcome.chosen;
   for (const auto& pin : pins.all) {
+    // A launcher need not belong to the install: srun belongs to none.
+    const std::string launcher =
+        pin.role == "launcher" ? finder.inputs().program(pin.given.value) : "";
+    if (!launcher.empty()) chosen.programs[pin.role] = launcher;
     const std::string meant = entry_value(chosen, {pin.given.name, pin.role});
     const auto is_meant = [&](const std::string& typed) {
       return has(split(meant, ";"), tidy_path(typed));

@@ -198,6 +198,11 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
       continue;
     } else if (!installs[0].is_in_compiler && installs[0].usable() &&
                !host.same_file(found[0].library, installs[0].library)) {
+      if (pin.role == "launcher") {
+        installs[0].warnings.push_back(pin.given.describe() + " belongs to another MPI than " +
+                                       pins.used[0] + "; use " + installs[0].programs["launcher"]);
+        continue;
+      }
       pins.used.push_back(pin.given.name);
       installs[0].refuse("conflicting-pins", "they belong to different MPIs");
       installs.resize(1);

@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(core_tests ${sources})
+target_link_libraries(core_tests PRIVATE layout GTest::gmock GTest::gtest_main)
+add_test(NAME core COMMAND core_tests --gtest_brief=1)
+set_tests_properties(core PROPERTIES LABELS unit)
