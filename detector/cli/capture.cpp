@@ -4,6 +4,7 @@
 
 #include "cli/capture_file.h"
 #include "cli/command.h"
+#include "cli/doctor.h"
 #include "cli/loading.h"
 #include "cli/output.h"
 
@@ -26,6 +27,8 @@ Action setup_capture(CLI::App& app) {
     (void)session.detect(Depth::kEveryCopy, every_package);
     const Report report = session.detect(Depth::kFirstUsable);
     for (const auto& program : *programs) predict_loading(*session.host(), report, program);
+
+    gather_doctor_facts(session);
 
     const Capture capture = {session.variables(), session.host()->facts(), answer_of(report)};
     const std::string text = format_capture(capture);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/path.h"
+#include "packages/soundness.h"
 
 namespace clusterdetect {
 namespace {
@@ -84,10 +85,7 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
     const std::string header = join_path(directory, package.header);
     const FileKind kind = host.stat(header).kind;
     if (kind == FileKind::kUnreadable) {
-      std::string closed = header;
-      while (host.stat(closed).kind == FileKind::kUnreadable) closed = parent_of(closed);
-      found.refuse("unreadable", "cannot read " + closed + ": permission denied",
-                   "ask its owner for access");
+      refuse_as_closed(host, header, found);
       return {found};
     }
     if (kind == FileKind::kBrokenLink)

@@ -40,6 +40,20 @@ std::string newest_like(const std::string& version, const Strings& defined) {
   return newest.empty() ? "no such version" : newest;
 }
 
+// Where a library's companions may be, beside its own directory and the system's.
+Strings companion_dirs(Finder& finder) {
+  const Toolchain& toolchain = finder.toolchain();
+  Strings directories;
+  for (const auto& environment : finder.search().environments().in_order) {
+    directories.push_back(join_path(environment.prefix, "lib"));
+  }
+  for (const auto& root : finder.search().confines().roots()) {
+    append(directories, default_library_directories(toolchain.architecture, root));
+  }
+  append(directories, toolchain.link_directories);
+  return directories;
+}
+
 class SharedNeeds {
  public:
   SharedNeeds(Finder& finder, Install& install)
@@ -52,8 +66,7 @@ class SharedNeeds {
     // The linker does not look in these for needs, so what is found there is named on its line.
     Strings last_resort = {parent_of(install_.binary),
                            parent_of(finder_.host().real_path(install_.binary))};
-    append(last_resort, environment_library_dirs());
-    append(last_resort, toolchain_.link_directories);
+    append(last_resort, companion_dirs(finder_));
     closure_ = linker_.load(install_.binary, last_resort, is_taken_for_granted);
     for (const auto& need : closure_) check_resolved(need);
     check_versions(install_.binary);
@@ -63,20 +76,14 @@ class SharedNeeds {
   }
 
  private:
-  [[nodiscard]] Strings environment_library_dirs() const {
-    Strings directories;
-    for (const auto& environment : finder_.search().environments().in_order) {
-      directories.push_back(join_path(environment.prefix, "lib"));
-    }
-    return directories;
-  }
-
   void check_resolved(const Loaded& need) {
     const std::string needs = need.needed_by + " needs " + need.name;
     if (need.path.empty()) {
       // The linker reads ld.so.conf itself, so a stale cache stops only the program.
       for (const auto& directory : linker_.system().configured_directories()) {
-        if (finder_.host().is_file(join_path(directory, need.name))) {
+        const std::string path = join_path(directory, need.name);
+        if (finder_.host().is_file(path) &&
+            linker_.binary(path).architecture == toolchain_.architecture) {
           return install_.warnings.push_back(needs +
                                              ", which will not load until ldconfig has been run");
         }
@@ -96,6 +103,10 @@ class SharedNeeds {
         install_.warnings.push_back(needs + " and has no run path to it; to run, add " +
                                     parent_of(need.path) + " to LD_LIBRARY_PATH");
       }
+    } else if (toolchain_.is_cross || !toolchain_.sysroot.empty() ||
+               need.chosen_by == "LD_LIBRARY_PATH") {
+      // A cross linker follows less than the loader does, and `ninja` may run in another shell.
+      add_once(install_.link_options, "-Wl,-rpath-link," + parent_of(need.path));
     }
   }
 
@@ -203,10 +214,7 @@ void check_position(Finder& finder, Install& install) {
 std::string find_plain_library(Finder& finder, const Install& install, const std::string& name) {
   const Toolchain& toolchain = finder.toolchain();
   Strings directories = {parent_of(install.library)};
-  for (const auto& environment : finder.search().environments().in_order) {
-    add_once(directories, join_path(environment.prefix, "lib"));
-  }
-  append(directories, toolchain.link_directories);
+  append(directories, companion_dirs(finder));
   if (name == "cudart" || name == "cudart_static") {
     append(directories, library_dirs_of(finder.host(), prefix_of(finder.cuda().include_dir),
                                         toolchain.multiarch));

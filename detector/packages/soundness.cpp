@@ -73,6 +73,7 @@ std::string path_hazard(const std::string& path, bool goes_in_run_path) {
   if (contains(path, ";")) return "a semicolon, at which CMake would split it";
   if (path.find_first_of("\r\n") != std::string::npos)
     return "a line break, which CMake's cache cannot hold";
+  if (contains(path, "\\")) return "a backslash, which CMake would turn into a slash";
   if (contains(path, "$<")) return "$<, which CMake would take for a generator expression";
   if (std::count(path.begin(), path.end(), '[') != std::count(path.begin(), path.end(), ']')) {
     return "an unbalanced square bracket, which breaks CMake's lists";
@@ -81,6 +82,13 @@ std::string path_hazard(const std::string& path, bool goes_in_run_path) {
     return "a colon or a comma, at which the run path would split";
   }
   return {};
+}
+
+void refuse_as_closed(Host& host, std::string path, Install& install) {
+  while (host.stat(path).kind == FileKind::kUnreadable && !host.stat(path).is_link)
+    path = parent_of(path);
+  install.refuse("unreadable", "cannot read " + path + ": permission denied",
+                 "ask its owner for access");
 }
 
 void check_library_file(Finder& finder, Install& install) {
@@ -94,6 +102,7 @@ void check_library_file(Finder& finder, Install& install) {
           "dangling-link",
           path + " is a link to " + host.read_link(path).value_or("") + ", which leads to no file");
     }
+    if (kind == FileKind::kUnreadable) return refuse_as_closed(host, path, install);
     if (kind == FileKind::kDirectory || kind == FileKind::kSpecial) {
       return install.refuse("damaged", path + " is not a regular file");
     }
@@ -131,8 +140,7 @@ void check_soundness(Finder& finder, const Package& package, Install& install) {
   const Fact& denied = finder.host().ask("denied " + header, [&header](const Machine& machine) {
     return machine.open(header).error() == 0 ? Fact{} : Fact{"yes"};
   });
-  if (!denied.empty())
-    return install.refuse("unreadable", "cannot read " + header, "ask its owner for access");
+  if (!denied.empty()) return refuse_as_closed(finder.host(), header, install);
   install.features = {install.is_static ? "static" : "shared"};
   for (const auto& symbol : package.symbols) {
     const Answer answer = defines_symbol(finder.host(), install.binary, symbol);

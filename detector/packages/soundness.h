@@ -11,6 +11,9 @@ void check_soundness(Finder& finder, const Package& package, Install& install);
 // The part of that which concerns `install.library` alone.
 void check_library_file(Finder& finder, Install& install);
 
+// For a path that permissions hide; names the directory or file that does it.
+void refuse_as_closed(Host& host, std::string path, Install& install);
+
 // Why CMake cannot carry a path; empty if it can.
 std::string path_hazard(const std::string& path, bool goes_in_run_path);
 

@@ -65,10 +65,16 @@ Variables pc_values(const Report& report, const Package& package, const Install&
     compile.push_back("-I" + pc_word(directory));
   if (install.include_last) compile.push_back("-idirafter" + pc_word(install.include_dir));
   for (const auto& definition : package.definitions) compile.push_back("-D" + definition);
-  Strings link = install.link_options;
+  Strings link;
+  for (const auto& option : install.link_options) link.push_back(pc_word(option));
   for (const auto& library : libraries_of(install)) {
     // Full paths, since -L and -l could pair a name with another install's directory.
-    link.push_back(contains(library, "/") ? pc_word(library) : "-l" + library);
+    // pkgconf keeps a blank only inside an option.
+    if (contains(library, " ")) {
+      append(link, {"-L" + pc_word(parent_of(library)), "-l:" + pc_word(name_of(library))});
+    } else {
+      link.push_back(contains(library, "/") ? pc_word(library) : "-l" + library);
+    }
     if (has(report.runtime_dirs, parent_of(library)))
       add_once(link, "-Wl,-rpath," + pc_word(parent_of(library)));
   }

@@ -15,6 +15,7 @@ class Confines {
 
   // The places of one step of the search order, as they are really to be tried.
   [[nodiscard]] std::vector<Place> apply(std::vector<Place> places) const;
+  [[nodiscard]] const Strings& roots() const { return roots_; }
   [[nodiscard]] bool ignores_directory(const std::string& directory) const;
   // True for the host's own files when the compiler has a sysroot, or under conda-build.
   [[nodiscard]] bool is_host_system(const std::string& path) const;

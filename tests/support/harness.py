@@ -46,7 +46,7 @@ class Scenario(unittest.TestCase):
         cwd = cwd or self.root
         done = subprocess.run(
             [str(word) for word in command],
-            env={**self.environment, "PWD": str(cwd), **{k: str(v) for k, v in environment.items()}},
+            env={name: str(value) for name, value in {**self.environment, "PWD": cwd, **environment}.items()},
             cwd=cwd,
             user=user,
             stdin=subprocess.DEVNULL,

@@ -1,5 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(core_tests ${sources})
 target_link_libraries(core_tests PRIVATE layout GTest::gmock GTest::gtest_main)
-add_test(NAME core COMMAND core_tests --gtest_brief=1)
+add_test(NAME core COMMAND core_tests --gtest_brief=1 --gtest_filter=-Oracle.*)
+add_test(NAME core.oracles COMMAND core_tests --gtest_filter=Oracle.*)
 set_tests_properties(core PROPERTIES LABELS unit)
+set_tests_properties(core.oracles PROPERTIES LABELS real)
