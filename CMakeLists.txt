@@ -17,6 +17,7 @@ project(
 option(BUILD_TESTING "Build the tests" ON)
 option(ClusterDetect_WERROR "Treat compiler warnings as errors" OFF)
 option(ClusterDetect_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(ClusterDetect_FUZZ "Build tests/fuzz with libFuzzer; needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
@@ -35,6 +36,9 @@ add_compile_options(
 if(ClusterDetect_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(ClusterDetect_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 add_subdirectory(detector)

@@ -54,8 +54,8 @@ std::string describe_capture(const Capture& capture) {
   return fmt::format(
       "It holds what ClusterDetect read: paths, facts about libraries and headers, a few small "
       "system files, the host's name "
-      "and addresses, the output of hardware tools, and of the environment only {}.",
-      names.empty() ? "nothing" : join(names, ", "));
+      "and addresses, the output of hardware tools, and {}.",
+      names.empty() ? "no environment variable" : "of the environment only " + join(names, ", "));
 }
 
 std::string format_capture(const Capture& capture) {

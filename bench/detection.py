@@ -1,0 +1,197 @@
+"""Times detection beside its yardsticks, in turns within one run. Prints Markdown tables.
+
+Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure command vendored scale
+Verbs and MPI are the machine's own. Gloo and NCCL are too if the environment leads to them;
+otherwise small ones are compiled.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+Words = list[str | Path]
+PROJECT = Path(__file__).resolve().parent / "project"
+NCCL_HEADER = '#define NCCL_MAJOR 2\n#define NCCL_MINOR 21\n#define NCCL_PATCH 5\nextern "C" int ncclGetVersion(int*);\n'
+NCCL_SOURCE = 'const char* banner() { return "NCCL version 2.21.5"; } int ncclGetVersion(int* v) { return *v = 0; }'
+
+
+def run(command: Words, text: str = "", **environment: str) -> str:
+    done = subprocess.run(command, input=text, env={**os.environ, **environment}, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise SystemExit(f"{command}\n{done.stdout}{done.stderr}")
+    return done.stdout + done.stderr
+
+
+def timer(command: Words, **environment: str) -> Callable[[], float]:
+    """Milliseconds from spawn to exit, with as little of Python in between as can be."""
+    words = [shutil.which(command[0]) or "", *map(str, command[1:])]
+    variables = {**os.environ, **environment}
+    quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
+
+    def once() -> float:
+        start = time.perf_counter()
+        _, status = os.waitpid(os.posix_spawn(words[0], words, variables, file_actions=quiet), 0)
+        if status != 0:
+            raise SystemExit(f"{command} failed")
+        return (time.perf_counter() - start) * 1000
+
+    return once
+
+
+def in_turns(timers: dict[str, Callable[[], float]], rounds: int) -> dict[str, float]:
+    samples = [{name: once() for name, once in timers.items()} for _ in range(rounds)]
+    return {name: median(sample[name] for sample in samples) for name in timers}
+
+
+def table(*rows: list[str]) -> None:
+    lines = ["| " + " | ".join(row) + " |" for row in rows]
+    print(lines[0], "|" + "---|" * len(rows[0]), *lines[1:], "", sep="\n", flush=True)
+
+
+def make_install(prefix: Path, members: int = 1, megabytes: int = 0) -> str:
+    """A Gloo archive and an NCCL, of any size."""
+    (prefix / "include/gloo/common").mkdir(parents=True)
+    (prefix / "lib").mkdir()
+    (prefix / "include/gloo/common/common.h").touch()
+    (prefix / "include/gloo/config.h").write_text("#define GLOO_HAVE_TRANSPORT_TCP 1\n")
+    (prefix / "include/nccl.h").write_text(NCCL_HEADER)
+    bulk = f'asm(".section .nv_fatbin, \\"a\\"\\n.fill {megabytes}000000, 1, 1\\n.text");' if megabytes else ""
+    run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", prefix / "lib/libnccl.so"], NCCL_SOURCE + bulk)
+    member = prefix / "member.o"
+    run(["c++", "-c", "-fPIC", "-xc++", "-", "-o", member], "namespace gloo { int n; int f() { return n; } }")
+    run(["ar", "qcs", prefix / "lib/libgloo.a", *[member] * members])
+    return str(prefix)
+
+
+class Bench:
+    def __init__(self, build: Path, scratch: Path) -> None:
+        self.detect = build / "bin/detect"
+        self.scratch = scratch
+        self.modules = build / "share/cmake/ClusterDetect"
+        found = run([self.detect, "--cmake"])
+        if "Gloo_LIBRARY" not in found or "NCCL_LIBRARY" not in found:
+            os.environ["CMAKE_PREFIX_PATH"] = make_install(scratch / "small")
+        print(f"```\n{run([self.detect])}```\n")
+
+    def configure_command(self, route: str) -> Words:
+        return ["cmake", "-S", PROJECT, "-B", self.scratch / "tree", f"-DROUTE={route}", f"-DMODULES={self.modules}"]
+
+    def fresh_tree(self) -> None:
+        """A tree that knows its compilers and nothing else."""
+        tree, blank = self.scratch / "tree", self.scratch / "blank"
+        if not blank.exists():
+            run(self.configure_command("none"))
+            tree.rename(blank)
+        shutil.rmtree(tree, ignore_errors=True)
+        shutil.copytree(blank, tree)
+
+    def first_and_repeat(self, route: str, **environment: str) -> list[float]:
+        self.fresh_tree()
+        outputs = [run(self.configure_command(route), **environment) for _ in range(2)]
+        return [int(re.findall(r"elapsed (\d+)", output)[0]) / 1000 for output in outputs]
+
+    def configure(self) -> None:
+        names = {
+            "floor": "the floor",
+            "include": "`include(ClusterDetect)`",
+            "targets": "ClusterDetect, to four targets",
+            "tuned": "stock, tuned",
+            "usual": "stock, usual",
+        }
+        rounds = [{route: self.first_and_repeat(route) for route in names} for _ in range(9)]
+        times = {route: [median(one[route][i] for one in rounds) for i in (0, 1)] for route in names}
+        rows = [[label, *(f"{ms:.1f} ms" for ms in times[route])] for route, label in names.items()]
+        for label, above, below in (("include / floor", "include", "floor"), ("tuned / ours", "tuned", "targets"), ("usual / ours", "usual", "targets")):
+            rows.append([f"**{label}**", *(f"{a / b:.1f}x" for a, b in zip(times[above], times[below]))])
+        table(["In a configure", "first", "repeat"], *rows)
+
+    def vendored(self) -> None:
+        shared = str(self.scratch / "probe-cache")
+        cold = self.first_and_repeat("vendored", ClusterDetect_PROBE_CACHE=shared)
+        rounds = [self.first_and_repeat("vendored", ClusterDetect_PROBE_CACHE=shared) + self.first_and_repeat("include") for _ in range(7)]
+        warm = [f"{median(column):.1f} ms" for column in zip(*rounds)]
+        table(["Vendored", "first", "repeat"], ["no probe yet", f"{cold[0] / 1000:.1f} s", warm[1]],
+              ["warm probe cache", *warm[:2]], ["installed, for comparison", *warm[2:]])
+
+    def commands(self, **environment: str) -> dict[str, Callable[[], float]]:
+        capture = self.scratch / "capture.json"
+        run([self.detect, "capture", capture], **environment)
+        arguments: dict[str, Words] = {
+            "--cmake": ["--cmake"],
+            "--json": ["--json"],
+            "explain": ["explain", "nccl"],
+            "loads": ["loads", shutil.which("cmake") or ""],
+            "capture": ["capture", capture],
+            "--replay": ["--replay", capture],
+            "emit": ["emit", self.scratch / "emitted"],
+            "run": ["run", "--state-dir", self.scratch / "state", "--", "/bin/true"],
+        }
+        return {name: timer([self.detect, *words], **environment) for name, words in arguments.items()}
+
+    def command(self) -> None:
+        timers = {
+            "pkg-config": timer(["pkg-config", "--cflags", "--libs", "libibverbs"]),
+            "--cmake": timer([self.detect, "--cmake"]),
+            "--cmake, with CXX set": timer([self.detect, "--cmake"], CXX="c++"),
+        }
+        times = in_turns(timers, 200)
+        kilobytes = int(run(["/usr/bin/time", "-f%M", self.detect, "--cmake"]).split()[-1])
+        rows = [[f"`{name}`", f"{ms:.2f} ms", f"{ms / times['pkg-config']:.1f}x"] for name, ms in times.items()]
+        table(["Command", "time", "against pkg-config"], *rows, ["peak memory of `--cmake`", f"{kilobytes / 1024:.1f} MB", ""])
+
+    def file_system_calls(self, route: str, **environment: str) -> int:
+        def count(route: str) -> int:
+            self.fresh_tree()
+            log = self.scratch / "strace"
+            run(["strace", "-f", "-c", "-Ucalls", "-o", log, "-e", "trace=%file,%fstat,getdents64,read,pread64", *self.configure_command(route)], **environment)
+            return int(log.read_text().split()[-2])
+
+        return count(route) - count("none")
+
+    def scale(self) -> None:
+        inputs: dict[str, dict[str, str]] = {}
+        usual = make_install(self.scratch / "usual")
+        for size in (50, 500, 5000):
+            # Short names, since the kernel takes no variable above 128 KB.
+            for number in range(size):
+                for part in ("include", "lib"):
+                    (self.scratch / f"p/{number}/{part}").mkdir(parents=True, exist_ok=True)
+            inputs[f"{size} search entries"] = {"CMAKE_PREFIX_PATH": ":".join([*(f"{self.scratch}/p/{n}" for n in range(size)), usual])}
+        for size in (500, 5000, 50000):
+            crowded = self.scratch / f"crowded{size}"
+            (crowded / "lib").mkdir(parents=True)
+            for number in range(size):
+                (crowded / f"lib/libother{number}.so").touch()
+            inputs[f"{size} files in lib/"] = {"CONDA_PREFIX": str(crowded), "CMAKE_PREFIX_PATH": "", "LIBRARY_PATH": usual + "/lib"}
+        for size in (8, 78, 779):
+            inputs[f"a {size} MB library"] = {"CMAKE_PREFIX_PATH": make_install(self.scratch / f"large{size}", megabytes=size)}
+        for size in (50, 500, 5000):
+            inputs[f"{size} archive members"] = {"CMAKE_PREFIX_PATH": make_install(self.scratch / f"many{size}", members=size)}
+        times = {name: in_turns(self.commands(**environment), 5) for name, environment in inputs.items()}
+        commands = list(next(iter(times.values())))
+        table(["Input (ms)", *(f"`{name}`" for name in commands)], *([name, *(f"{ms:.1f}" for ms in row.values())] for name, row in times.items()))
+
+        routes = {"targets": "ClusterDetect", "plain": "three plain finds, no MPI", "tuned": "stock, tuned"}
+        counted = {"usual": {}, **{name: inputs[name] for name in list(inputs)[1:3]}}
+        table(["File-system calls, first configure", *routes.values()],
+              *([name, *(str(self.file_system_calls(route, **environment)) for route in routes)] for name, environment in counted.items()))
+
+
+def main() -> None:
+    build = Path(sys.argv[1]).resolve()
+    with tempfile.TemporaryDirectory(prefix="b", dir="/tmp") as scratch:
+        bench = Bench(build, Path(scratch))
+        sections = {"configure": bench.configure, "command": bench.command, "vendored": bench.vendored, "scale": bench.scale}
+        for name in sys.argv[2:] or sections:
+            sections[name]()
+
+
+if __name__ == "__main__":
+    main()

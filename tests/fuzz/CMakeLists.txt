@@ -1,0 +1,15 @@
+# Each .cpp here is a libFuzzer target (scripts/fuzz). In an ordinary build it is a test that
+# replays inputs/<name>/: the seeds, and whatever once broke it.
+file(GLOB targets CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS targets)
+  cmake_path(GET source STEM name)
+  add_executable(fuzz_${name} "${source}")
+  target_link_libraries(fuzz_${name} PRIVATE clusterdetect_tool)
+  if(ClusterDetect_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE ../support/replay_inputs.cpp)
+    add_test(NAME fuzz.${name} COMMAND fuzz_${name} "${CMAKE_CURRENT_SOURCE_DIR}/inputs/${name}")
+    set_tests_properties(fuzz.${name} PROPERTIES LABELS unit TIMEOUT 60)
+  endif()
+endforeach()

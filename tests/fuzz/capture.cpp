@@ -1,0 +1,17 @@
+#include "base/error.h"
+#include "cli/capture_file.h"
+#include "render/configure.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace clusterdetect;
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  try {
+    // Whatever facts a capture holds reach all of detection.
+    Capture capture = parse_capture(text, "input");
+    Host host(std::move(capture.facts));
+    answer_configure_request(host, capture.settings);
+  } catch (const InputError&) {
+    return 0;
+  }
+  return 0;
+}
