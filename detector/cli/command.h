@@ -25,6 +25,9 @@ Action setup_capture(CLI::App& app);
 Action setup_emit(CLI::App& app);
 Action setup_run(CLI::App& app);
 Action setup_doctor(CLI::App& app);
+Action setup_verify(CLI::App& app);
+Action setup_cluster(CLI::App& app);
+Action setup_compare(CLI::App& app);
 
 // `detect run` puts a link to this program, named cmake, on PATH.
 [[noreturn]] void run_as_cmake(const Strings& arguments);

@@ -23,6 +23,10 @@ constexpr std::array kSubcommands = {
     Subcommand{"emit", "Write a cache file, Find modules, .pc files and an env script", setup_emit},
     Subcommand{"run", "Run an unmodified project's build with the answers injected", setup_run},
     Subcommand{"doctor", "Check whether this node can run a distributed job", setup_doctor},
+    Subcommand{"verify", "Build and run a small program against each package", setup_verify},
+    Subcommand{"cluster", "Check many nodes through a launcher; name those that differ",
+               setup_cluster},
+    Subcommand{"compare", "Name the nodes whose saved reports differ", setup_compare},
 };
 
 void add_common_options(CLI::App& app, CommonOptions& options) {

@@ -1,5 +1,3 @@
-find_package(tomlplusplus REQUIRED) # clusterdetect_tool names its target, which is local
-
 add_executable(checks_test checks_test.cpp)
 target_link_libraries(checks_test PRIVATE clusterdetect_tool GTest::gtest_main)
 gtest_discover_tests(checks_test PROPERTIES LABELS unit TIMEOUT 60)

@@ -9,7 +9,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from harness import DETECT, rig, unpack_debian
+from harness import DETECT
+from rigs import require, rig
 
 MODULES = ["virtio_pci", "9pnet_virtio", "9p", "veth", "crc32_generic", "ib_uverbs", "rdma_rxe"]
 
@@ -40,8 +41,10 @@ await ACTIVE state
 def make_kernel(directory):
     depends = subprocess.check_output(["apt-cache", "depends", "linux-image-amd64"], text=True)
     package = directory / "package"
-    package.mkdir()
-    unpack_debian(package, re.search(r"Depends: (linux-image-\S+)", depends)[1])
+    package.mkdir(parents=True)
+    # By the machine's own lists, which hold the security updates that name today's kernel.
+    name = re.search(r"Depends: (linux-image-\S+)", depends)[1]
+    subprocess.run(f"apt-get download -qq {name} && dpkg -x *.deb .", shell=True, cwd=package, check=True)
     (image,) = package.glob("boot/vmlinuz-*")
     version = image.name.removeprefix("vmlinuz-")
     image.rename(directory / "vmlinuz")
@@ -62,6 +65,7 @@ def make_kernel(directory):
 
 def run_in_guest(script, timeout=600):
     """Runs a shell script with $DETECT set, and gives the files that it left, by name."""
+    require("qemu-system-x86_64")
     kernel = rig("kernel", make_kernel)
     with tempfile.TemporaryDirectory() as out:
         Path(out, "script").write_text(f"export DETECT='{DETECT}'\n{PREAMBLE}{script}")

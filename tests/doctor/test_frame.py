@@ -11,7 +11,8 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import DETECT, SOURCE, NodeTest, is_running
+from harness import DETECT, SOURCE
+from node import NodeTest, is_running
 from tool_output import h100_node
 
 FIXTURE = Path(__file__).parent / "fixtures/site-1.toml"
@@ -89,6 +90,17 @@ class Frame(NodeTest):
         subprocess.run([DETECT, "doctor", "--only", "system.dns"], stdout=subprocess.DEVNULL,
                        stderr=theirs, env=self.env)
         self.assertIn(b"[1/1] system.dns", os.read(ours, 4096))
+
+    def test_replay_equals_live(self):
+        self.hca("mlx5_0")
+        self.hca("mlx5_1", state="2: INIT")
+        self.tool("nvidia-smi", h100_node())
+        self.assertEqual(self.detect("capture", "node.capture", prefix=self.mounted()).returncode, 0)
+        steady = ["doctor", "--json", "--skip", "system.disk,limits.shm"]
+        live = self.detect(*steady, prefix=self.mounted())
+        (self.bin / "nvidia-smi").unlink()
+        self.assertEqual(self.detect(*steady, "--replay", "node.capture").stdout, live.stdout)
+        self.assertEqual(self.detect("doctor", "--replay", "node.capture").stderr, "")
 
 
 class Configuration(NodeTest):

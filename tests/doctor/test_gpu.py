@@ -2,7 +2,7 @@ import struct
 import time
 import unittest
 
-from harness import NodeTest, is_running
+from node import NodeTest, is_running
 from tool_output import (ALL_INACTIVE, H100, gpu_counters, gpu_header, gpu_links, h100_node, query,
                          topology)
 

@@ -2,7 +2,7 @@
 
 import unittest
 
-from harness import NodeTest
+from node import NodeTest
 
 OPEN_MPI_JOB = {"OMPI_COMM_WORLD_RANK": 1, "OMPI_COMM_WORLD_SIZE": 3, "PMIX_RANK": 1}
 HYDRA_JOB = {"PMI_RANK": 1, "PMI_SIZE": 3, "MPI_LOCALNRANKS": 3}

@@ -2,7 +2,8 @@
 
 import unittest
 
-from harness import NodeTest, unshare
+from node import NodeTest
+from node_rigs import unshare
 
 
 class Interfaces(NodeTest):

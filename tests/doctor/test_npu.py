@@ -2,7 +2,7 @@ import json
 import os
 import unittest
 
-from harness import NodeTest
+from node import NodeTest
 from tool_output import npu_info
 
 ASCEND = "/usr/local/Ascend"

@@ -2,7 +2,7 @@ import os
 import shutil
 import unittest
 
-from harness import LIB, NodeTest
+from node import LIB, NodeTest
 
 EMPTY = ":".join(["0000"] * 8)
 LINK_LOCAL = "fe80:0000:0000:0000:0a00:27ff:fe12:3456"

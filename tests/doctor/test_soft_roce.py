@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from harness import LIB, NodeTest
+from node import LIB, NodeTest
 from soft_roce import run_in_guest
 
 SCRIPT = f"""

@@ -1,6 +1,6 @@
 import unittest
 
-from harness import NodeTest
+from node import NodeTest
 
 
 class System(NodeTest):

@@ -1,50 +1,23 @@
 """A made-up node: a tree of files, mock tools, and `detect` run against them."""
 
-import fcntl
 import json
 import os
 import shlex
-import shutil
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 import jsonschema
+from harness import DETECT, SOURCE
+from node_rigs import unshare
 
-DETECT = os.environ["DETECT"]
-SOURCE = Path(__file__).resolve().parents[2]
 MULTIARCH = subprocess.check_output(["cc", "-print-multiarch"], text=True).strip()
 LIB = f"/usr/lib/{MULTIARCH}"
 
 
 def validate(document, schema):
     jsonschema.validate(document, json.loads((SOURCE / f"docs/schema/{schema}.json").read_text()))
-
-
-def rig(name, make):
-    """A directory in the build tree that `make` fills once."""
-    directory = Path(os.environ["RIGS"], name)
-    directory.parent.mkdir(parents=True, exist_ok=True)
-    with open(f"{directory}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (directory / ".complete").exists():
-            shutil.rmtree(directory, ignore_errors=True)
-            directory.mkdir()
-            make(directory)
-            (directory / ".complete").touch()
-    return directory
-
-
-def unpack_debian(directory, *packages):
-    subprocess.run(["apt-get", "download", "-q", *packages], cwd=directory, check=True)
-    for archive in directory.glob("*.deb"):
-        subprocess.run(["dpkg", "-x", archive, directory], check=True)
-        archive.unlink()
-
-
-def unshare(*options):
-    return ["unshare", *([] if os.geteuid() == 0 else ["-r"]), *options]
 
 
 def is_running(pid):
@@ -87,6 +60,17 @@ class NodeTest(unittest.TestCase):
             ["cc", "-shared", "-fPIC", "-xc", "-", "-xnone", "-o", self.at(path), *options],
             input=source, text=True, check=True,
         )
+
+    def nccl(self, prefix, version, source=""):
+        """A library that tells its version as NCCL does. Gives its real prefix."""
+        major, minor, patch = map(int, version.split("."))
+        self.write(f"{prefix}/include/nccl.h",
+                   f"#define NCCL_MAJOR {major}\n#define NCCL_MINOR {minor}\n"
+                   f'#define NCCL_PATCH {patch}\nextern "C" int ncclGetVersion(int*);\n')
+        self.library(f"{prefix}/lib/libnccl.so.2",
+                     f"int ncclGetVersion(int* code) {{ *code = {major}{minor:02}{patch:02}; "
+                     f"return 0; }}\n{source}", "-Wl,-soname,libnccl.so.2")
+        return self.at(prefix)
 
     def script(self, name, body):
         (self.bin / name).write_text(f"#!/bin/sh\nPATH=/usr/bin:/bin\n{body}\n")

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/session.h"
+#include "cluster/request.h"
+
+namespace clusterdetect {
+
+// What the launcher starts on each node: detection and `doctor`, sent to stdout in frames.
+int run_as_node(const Session& session, const NodeRequest& request);
+
+}  // namespace clusterdetect

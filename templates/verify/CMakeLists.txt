@@ -1,0 +1,48 @@
+# The project that `detect verify` builds. It uses ClusterDetect as any other project would.
+cmake_minimum_required(VERSION 3.21)
+project(ClusterDetectVerify LANGUAGES CXX)
+
+find_package(ClusterDetect REQUIRED)
+include(ClusterDetect)
+
+if(NOT CMAKE_CXX_STANDARD)
+  set(CMAKE_CXX_STANDARD 17)
+endif()
+# A generator expression keeps multi-configuration generators from adding a directory.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}>")
+
+function(add_program name)
+  add_executable(verify_${name} ${name}.cpp)
+  target_link_libraries(verify_${name} PRIVATE ${ARGN})
+endfunction()
+
+if(ClusterDetect_IBVerbs_FOUND)
+  find_package(IBVerbs REQUIRED)
+  add_program(ibverbs IBVerbs::IBVerbs)
+endif()
+
+if(ClusterDetect_Gloo_FOUND)
+  find_package(Gloo REQUIRED)
+  add_program(gloo Gloo::gloo)
+  if(ClusterDetect_IBVerbs_FOUND AND "ibverbs" IN_LIST ClusterDetect_Gloo_FEATURES)
+    target_link_libraries(verify_gloo PRIVATE IBVerbs::IBVerbs)
+    target_compile_definitions(verify_gloo PRIVATE WITH_VERBS)
+  endif()
+endif()
+
+if(ClusterDetect_NCCL_FOUND)
+  find_package(NCCL REQUIRED)
+  add_program(nccl NCCL::nccl ${CMAKE_DL_LIBS})
+  add_program(nccl_allreduce NCCL::nccl ${CMAKE_DL_LIBS})
+endif()
+
+if(ClusterDetect_MPI_FOUND)
+  add_program(mpi ClusterDetect::MPI)
+endif()
+
+# With a toolchain file, only CMake knows these.
+set(answers "cross=${CMAKE_CROSSCOMPILING}\n")
+foreach(package IBVerbs Gloo NCCL MPI)
+  string(APPEND answers "${package}=${ClusterDetect_${package}_FOUND}\n")
+endforeach()
+file(WRITE "${CMAKE_BINARY_DIR}/answers.txt" "${answers}")

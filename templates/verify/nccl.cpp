@@ -1,0 +1,37 @@
+// Compares the version of the library that loads with the header's.
+#include <dlfcn.h>
+#include <nccl.h>
+
+#include <string>
+
+#include "say.h"
+
+namespace {
+
+std::string dotted(int major, int minor, int patch) {
+  return std::to_string(major) + "." + std::to_string(minor) + "." + std::to_string(patch);
+}
+
+}  // namespace
+
+int main() {
+  int code = 0;
+  if (ncclGetVersion(&code) != 0) {
+    say("fail", "ncclGetVersion failed");
+    return 1;
+  }
+  const int major_unit = code < 10000 ? 1000 : 10000;  // it grew with 2.9
+  const std::string loaded = dotted(code / major_unit, code % major_unit / 100, code % 100);
+  const std::string header = dotted(NCCL_MAJOR, NCCL_MINOR, NCCL_PATCH);
+  Dl_info place{};
+  const bool is_shared = dladdr(dlsym(RTLD_NEXT, "ncclGetVersion"), &place) != 0;
+  const std::string text =
+      "NCCL " + loaded +
+      (is_shared ? " loads from " + std::string(place.dli_fname) : " is linked in");
+  if (loaded != header) {
+    say("fail", text + ", but the header is " + header);
+    return 1;
+  }
+  say("pass", text + ", as the header says");
+  return 0;
+}

@@ -1,0 +1,11 @@
+// How these programs talk to `detect verify`: in marked lines among whatever else is printed.
+#pragma once
+
+#include <cstdio>
+#include <string>
+
+// `kind` is pass, fail or skip.
+inline void say(const char* kind, const std::string& text) {
+  std::printf("\nverify-%s: %s\n", kind, text.c_str());
+  std::fflush(stdout);
+}

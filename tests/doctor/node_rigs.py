@@ -1,0 +1,42 @@
+"""The real software that the node tests need, and a network of their own to run it in."""
+
+import os
+import subprocess
+import sys
+import unittest
+
+import rigs
+
+
+def gloo():
+    return rigs.debian("gloo", "libgloo-dev", "libgloo0") / "usr"
+
+
+def open_mpi_5():
+    return rigs.conda("openmpi", "openmpi")
+
+
+def mpich_5():
+    return rigs.conda("mpich", "mpich")
+
+
+def unshare(*options):
+    return ["unshare", *([] if os.geteuid() == 0 else ["-r"]), *options]
+
+
+def main_in_private_network(*needed_rigs):
+    """Fetches, then runs the calling file's tests where no packet or process can get out."""
+    if "IN_PRIVATE_NETWORK" in os.environ:
+        unittest.main()
+    try:
+        for fetch in needed_rigs:
+            fetch()
+    except unittest.SkipTest as why:
+        print("skipped:", why)
+        sys.exit(77)
+    # Slurm's name lookups need an address beside loopback.
+    setup = ("ip link set lo up; ip link add v0 type veth peer name v1; ip link set v0 up;"
+             "ip link set v1 up; ip address add 192.0.2.1/24 dev v0; hostname localhost;"
+             'IN_PRIVATE_NETWORK=1 "$@"; exit')
+    isolated = unshare("--net", "--uts", "--pid", "--kill-child", "--mount-proc")
+    sys.exit(subprocess.call([*isolated, "sh", "-ec", setup, "sh", sys.executable, "-B", *sys.argv]))

@@ -1,0 +1,5 @@
+include(../doctor/node_test.cmake)
+add_node_test(verify.programs test_programs.py real)
+add_node_test(verify.mpi test_mpi.py real)
+add_node_test(verify.soft_roce test_soft_roce.py real)
+add_node_test(verify.real_nccl test_real_nccl.py slow)

@@ -1,0 +1,106 @@
+"""Real Gloo and verbs, a made-up NCCL and GPU driver, and the ways in which a build goes wrong."""
+
+import json
+import re
+import signal
+import subprocess
+import time
+
+import node_rigs
+from harness import DETECT, SOURCE
+from tool_output import h100_node
+from verifying import VerifyTest
+
+NCCL_API = """
+typedef int ncclResult_t; typedef void* ncclComm_t; enum { ncclSuccess, ncclInt, ncclSum };
+extern "C" { int ncclCommInitAll(void**, int, const int*), ncclGroupStart(), ncclGroupEnd(),
+  ncclCommDestroy(void*), ncclAllReduce(void*, void*, unsigned long, int, int, void*, void*);
+  const char* ncclGetErrorString(int); }
+"""
+TWO_RANK_NCCL = """
+#include <stdlib.h>
+static int *buffers[2], calls; static unsigned long size;
+int ncclCommInitAll() { return 0; } int ncclGroupStart() { return 0; } int ncclCommDestroy() { return 0; }
+const char* ncclGetErrorString() { return "broken"; }
+int ncclAllReduce(int* in, int* out, unsigned long n) { buffers[calls++] = out; size = n; return 0; }
+int ncclGroupEnd() {
+  while (size-- > !!getenv("DROP_ONE")) buffers[0][size] = buffers[1][size] += buffers[0][size];
+  return 0;
+}
+"""
+TWO_GPU_DRIVER = """
+#include <stdlib.h>
+#include <string.h>
+int cuInit() { return 0; } int cuDeviceGet() { return 0; } int cuCtxSetCurrent() { return 0; }
+int cuDevicePrimaryCtxRetain() { return 0; } int cuCtxSynchronize() { return 0; }
+int cuDeviceGetCount(int* count) { *count = 2; return 0; }
+int cuMemAlloc_v2(void** memory, size_t size) { return !(*memory = malloc(size)); }
+int cuMemcpyHtoD_v2(void* to, void* from, size_t size) { return !memcpy(to, from, size); }
+int cuMemcpyDtoH_v2(void* to, void* from, size_t size) { return !memcpy(to, from, size); }
+"""
+
+
+class Programs(VerifyTest):
+    def test_gloo_over_tcp_and_what_this_machine_cannot_run(self):
+        checks = self.checks_of(self.detect("verify", "--json", "--only", "gloo,ibverbs",
+                                            f"-DGloo_ROOT={node_rigs.gloo()}", prefix=self.mounted()))
+        self.assertEqual({name: check["status"] for name, check in checks.items()}, {
+            "ibverbs.build": "pass", "ibverbs.memory": "skip",
+            "gloo.build": "pass", "gloo.tcp": "pass", "gloo.ibverbs": "skip"})
+
+    def test_the_nccl_that_loads_is_not_the_headers(self):
+        chosen = f"-DNCCL_ROOT={self.nccl('/new', '2.27.3')}"
+        self.assert_check(self.verify("--only", "nccl.version", chosen)["nccl.version"], "pass", "2.27.3")
+        self.env["LD_LIBRARY_PATH"] = self.nccl("/old", "2.23.4") / "lib"
+        self.assert_check(self.verify("--only", "nccl.version", chosen)["nccl.version"], "fail",
+                          "2.23.4", "/old/lib/libnccl.so.2", "header is 2.27.3")
+
+    def test_nccls_allreduce_runs_where_there_is_a_gpu(self):
+        prefix = self.nccl("/nccl", "2.27.3", TWO_RANK_NCCL)
+        self.write("/nccl/include/nccl.h", self.at("/nccl/include/nccl.h").read_text() + NCCL_API)
+        self.library("/driver/libcuda.so.1", TWO_GPU_DRIVER)
+        self.env["LD_LIBRARY_PATH"] = self.at("/driver")
+        self.tool("nvidia-smi", h100_node(2))
+        options = ["--only", "nccl.allreduce", f"-DNCCL_ROOT={prefix}"]
+        self.assert_check(self.verify(*options)["nccl.allreduce"], "pass", "2 GPUs")
+        self.env["DROP_ONE"] = 1
+        self.assert_check(self.verify(*options)["nccl.allreduce"], "fail", "the sum is wrong")
+
+    def test_a_build_that_fails_shows_the_compilers_words(self):
+        prefix = self.nccl("/nccl", "2.27.3")
+        self.write("/nccl/include/nccl.h", self.at("/nccl/include/nccl.h").read_text() + "#error no good\n")
+        for check in self.verify("--only", "nccl", f"-DNCCL_ROOT={prefix}").values():
+            self.assert_check(check, "fail", "no good")
+
+    def test_a_cross_build_only_links(self):
+        self.write("/cross.cmake", "set(CMAKE_SYSTEM_NAME Linux)\n")
+        self.env["CMAKE_TOOLCHAIN_FILE"] = self.at("/cross.cmake")
+        checks = self.verify("--only", "nccl", f"-DNCCL_ROOT={self.nccl('/nccl', '2.27.3')}")
+        self.assert_check(checks["nccl.build"], "pass")
+        self.assert_check(checks["nccl.version"], "skip", "cross")
+
+    def test_nothing_to_build_and_nothing_to_build_with(self):
+        self.env["PATH"] = self.bin
+        for options in [["-DUSE_DISTRIBUTED=OFF"], ["--root", self.root]]:
+            self.assertEqual({check["status"] for check in self.verify(*options).values()}, {"skip"})
+        self.assert_check(self.verify("--only", "ibverbs")["ibverbs.build"], "error", "cmake")
+        self.assertEqual(self.detect("verify", "--only", "gloo", "--require", "gloo>=99").returncode, 1)
+        for options in [["--ranks", "0"], ["--launcher", "absent"], ["-DNCCL_LIBRARY=/absent.so"]]:
+            self.assertEqual(self.detect("verify", *options).returncode, 2, options)
+
+    def test_an_interrupt_leaves_no_directory(self):
+        self.script("cmake", "exec sleep 600")
+        with subprocess.Popen([DETECT, "verify"], env=self.env) as process:
+            while not any(self.temporary.iterdir()):
+                time.sleep(0.02)
+            process.terminate()
+        self.assertEqual((process.returncode, list(self.temporary.iterdir())), (-signal.SIGTERM, []))
+
+    def test_the_documentation_lists_every_check(self):
+        listed = json.loads(self.detect("verify", "--list", "--json").stdout)["checks"]
+        page = (SOURCE / "docs/verify.md").read_text()
+        self.assertEqual(re.findall(r"^\| `(\w+\.\w+)` \|", page, re.MULTILINE), [check["id"] for check in listed])
+
+
+if __name__ == "__main__":
+    node_rigs.main_in_private_network(node_rigs.gloo)
