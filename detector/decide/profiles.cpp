@@ -31,7 +31,7 @@ std::vector<Profile> describe_profiles() {
   lightgbm.switches = {{"NCCL", "USE_NCCL_LIB_PATH"}};  // or it deletes NCCL_LIBRARY
 
   Profile& ggml = add("ggml", "llama.cpp llama whisper.cpp");
-  ggml.spellings = {{"IBVerbs", {"IBVERBS_LIB", "library"}}};
+  ggml.spellings = {{"IBVerbs", {"IBVERBS_LIB", "library"}}, {"IBVerbs", {"RDMA_LIB", "library"}}};
   ggml.verbs_switches = {"GGML_RPC_RDMA"};
   ggml.repairs = {{"ggml-rpc", "IBVerbs"}};
 
