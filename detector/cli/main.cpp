@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 
+#include <algorithm>
 #include <array>
 #include <exception>
 
@@ -55,6 +56,28 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
   add_value("--replay", "FILE", options.replay, "Answer from a capture instead of this machine");
 }
 
+// CLI11 reads an argument such as [a,b] as a list. After "--" every word is somebody else's, so
+// those get a mark that hides the bracket until they are taken.
+constexpr std::string_view kVerbatimMark = "\x1f";
+
+// Last first, as CLI11 takes them.
+Strings marked_arguments(int argc, char** argv) {
+  Strings words(argv + std::min(argc, 1), argv + argc);
+  for (auto word = std::find(words.begin(), words.end(), "--"); word != words.end(); ++word) {
+    if (starts_with(*word, "[") || starts_with(*word, kVerbatimMark))
+      word->insert(0, kVerbatimMark);
+  }
+  return {words.rbegin(), words.rend()};
+}
+
+void unmark_positionals(CLI::App& command) {
+  for (CLI::Option* option : command.get_options(std::mem_fn(&CLI::Option::get_positional))) {
+    option->transform([](const std::string& word) {
+      return word.substr(starts_with(word, kVerbatimMark) ? kVerbatimMark.size() : 0);
+    });
+  }
+}
+
 int run_command_line(int argc, char** argv) {
   CLI::App app("Finds verbs, Gloo, NCCL and MPI, and checks that they will link and load.",
                "detect");
@@ -68,9 +91,10 @@ int run_command_line(int argc, char** argv) {
     command->footer("");
     command->callback([&action, chosen = subcommand.setup(*command)] { action = chosen; });
     add_common_options(*command, options);
+    unmark_positionals(*command);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(marked_arguments(argc, argv));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitDone : kExitBadInput;
   }

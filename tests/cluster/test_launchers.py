@@ -72,6 +72,10 @@ class Launchers(ComparisonTest):
                 self.script("launch", body)
                 self.assertIn(cause, self.cluster("--timeout", "1", "--", "launch")["lost"][0]["why"])
 
+    def test_the_launchers_words_stay_as_they_are(self):
+        self.script("launch", '[ "$1" = "[a,b]" ] && [ "$2" = --json ] && [ -z "$3" ] && shift 3 && exec "$@"')
+        self.assertEqual(self.lost(self.cluster("--", "launch", "[a,b]", "--json", "")), [])
+
     def test_expected_nodes(self):
         self.assertEqual(self.lost(self.cluster("--expect", "localhost,n[1-2]", "--", "env")), ["n1", "n2"])
         self.assertEqual(len(self.cluster("--expect", "3", "--", "env")["lost"]), 2)
