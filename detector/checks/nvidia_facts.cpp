@@ -9,8 +9,8 @@ namespace clusterdetect {
 namespace {
 
 template <class Kind, class Parse>
-Kind run_and_parse(Gatherer& gatherer, Parse parse) {
-  ToolRun run = run_tool(gatherer, split(Kind::kSubject, " "));
+Kind run_and_parse(Gatherer& gatherer, Parse parse, std::size_t output_limit = Host::kTextLimit) {
+  ToolRun run = run_tool(gatherer, split(Kind::kSubject, " "), {}, output_limit);
   auto parsed = parse(run.has_exited() ? std::string_view(run.finished.output) : "");
   return {std::move(run), std::move(parsed)};
 }
@@ -46,7 +46,8 @@ GpuTopology GpuTopology::gather(Gatherer& gatherer) {
 }
 
 GpuDetails GpuDetails::gather(Gatherer& gatherer) {
-  return run_and_parse<GpuDetails>(gatherer, parse_gpu_query);
+  // It lists every clock speed of every GPU.
+  return run_and_parse<GpuDetails>(gatherer, parse_gpu_query, 4 * Host::kTextLimit);
 }
 
 GpuPresence GpuPresence::gather(Gatherer& gatherer) {

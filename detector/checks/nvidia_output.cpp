@@ -63,8 +63,10 @@ std::optional<std::uint64_t> gpu_label(std::string_view word) {
   return index && *index < kMostIndexes ? index : std::nullopt;
 }
 
-// The XML reader recurses, so endless nesting would overflow the stack.
-bool nests_too_deeply(std::string_view xml) {
+// The XML reader recurses and keeps every element, so nonsense could exhaust the stack or memory.
+bool is_too_complex(std::string_view xml) {
+  constexpr std::ptrdiff_t kMostTags = 200'000;
+  if (std::count(xml.begin(), xml.end(), '<') > kMostTags) return true;
   constexpr int kDeepest = 200;
   int depth = 0;
   for (auto at = xml.find('<'); at != std::string_view::npos; at = xml.find('<', at + 1)) {
@@ -132,7 +134,7 @@ std::optional<GpuQuery> parse_gpu_query(std::string_view output) {
   // Warnings may stand before and after the document.
   const auto start = output.find('<');
   const auto end = output.rfind('>');
-  if (end == std::string_view::npos || start > end || nests_too_deeply(output)) return {};
+  if (end == std::string_view::npos || start > end || is_too_complex(output)) return {};
   std::istringstream stream(std::string(output.substr(start, end - start + 1)));
   ptree document;
   try {

@@ -43,6 +43,8 @@ void judge_counters(Verdict& verdict, std::uint64_t index, const GpuLinks& gpu,
 
 Verdict judge_errors(const Config& config, const NvlinkCounters& counters) {
   if (!counters.run.was_run()) return skipped(counters.run.why_not);
+  if (counters.run.has_declined() && counters.gpus.empty())
+    return skipped(counters.run.complaint());
   Verdict verdict = judge_nvidia_call(counters.run, !counters.gpus.empty());
   verdict.table.columns = {"gpu", "counter", "highest", "links"};
   std::size_t links = 0;
@@ -83,6 +85,7 @@ Finding fabric_fault(const QueriedGpu& gpu) {
 
 Verdict judge_fabric(const GpuDetails& details, const Pci& pci) {
   if (!details.run.was_run()) return skipped(details.run.why_not);
+  if (details.run.has_declined()) return skipped(details.run.complaint());
   Verdict verdict = judge_nvidia_call(details.run, details.query.has_value());
   if (!verdict.findings.empty()) return verdict;
   verdict.raw_output.clear();  // its tail is a list of clock speeds

@@ -32,6 +32,23 @@ constexpr std::array<std::pair<const char*, const char*>, 11> kProviders = {{
     {"be2net", "ocrdma"},
 }};
 
+// For a copied tree that has no link to the driver.
+std::string provider_by_identity(Host& host, const std::string& directory) {
+  const auto attribute = [&](const char* name) {
+    return lower(read_value(host, directory + name));
+  };
+  const std::string alias = attribute("/device/modalias");  // pci:v000015b3d0000101b...
+  const bool has_alias = starts_with(alias, "pci:v") && alias.size() >= 22;
+  const std::string vendor = has_alias ? "0x" + alias.substr(9, 4) : attribute("/device/vendor");
+  const std::string model = has_alias ? "0x" + alias.substr(18, 4) : attribute("/device/device");
+  if (vendor == "0x1d0f") return "efa";
+  // Connect-IB, which is 0x1011 or MT4113, was the first of mlx5's.
+  if (vendor == "0x15b3") return starts_with(model, "0x100") ? "mlx4" : "mlx5";
+  const std::string type = attribute("/hca_type");
+  if (!starts_with(type, "mt4")) return {};
+  return type >= "mt4113" ? "mlx5" : "mlx4";
+}
+
 // udev renames devices, so the name tells nothing.
 std::string read_provider(Host& host, const std::string& directory, bool is_iwarp) {
   std::string driver = name_of(host.read_link(directory + "/device/driver").value_or(""));
@@ -42,11 +59,11 @@ std::string read_provider(Host& host, const std::string& directory, bool is_iwar
     if (starts_with(driver, start)) return provider;
   }
   if (!driver.empty()) return driver;
-  if (exists(host, directory + "/parent")) return is_iwarp ? "siw" : "rxe";
-  if (read_value(host, directory + "/device/vendor") == "0x1d0f") return "efa";
-  const std::string type = read_value(host, directory + "/hca_type");
-  if (!starts_with(type, "MT4")) return {};
-  return type >= "MT4113" ? "mlx5" : "mlx4";  // Connect-IB was the first
+  if (exists(host, directory + "/device")) return provider_by_identity(host, directory);
+  if (is_iwarp) return "siw";
+  const bool is_soft =
+      exists(host, directory + "/parent") || read_value(host, directory + "/node_desc") == "rxe";
+  return is_soft ? "rxe" : provider_by_identity(host, directory);
 }
 
 int open_error(Host& host, const std::string& node) {
@@ -66,10 +83,16 @@ int open_error(Host& host, const std::string& node) {
 }
 
 // Device names to their uverbs names.
-Variables read_verbs_names(Host& host) {
+Variables read_verbs_names(Host& host, const Strings& devices) {
   Variables names;
   for (const auto& name : host.list(kVerbsDevices, "uverbs*")) {
     names[read_value(host, join_path(kVerbsDevices, name) + "/ibdev")] = name;
+  }
+  if (!names.empty()) return names;
+  // Where that class is masked, libibverbs asks by netlink. The kernel numbers both in one order.
+  const Strings& nodes = host.list("/dev/infiniband", "uverbs*");
+  for (std::size_t i = 0; i < devices.size() && !nodes.empty(); ++i) {
+    names[devices[i]] = "uverbs" + std::to_string(i);
   }
   return names;
 }
@@ -82,17 +105,15 @@ RdmaDevice read_device(Host& host, const std::string& name, std::string verbs_na
   device.provider = read_provider(host, directory, device.is_iwarp);
   device.board = read_value(host, directory + "/board_id");
   device.firmware = read_value(host, directory + "/fw_ver");
-  if (verbs_name.empty()) {
-    const Strings& own = host.list(directory + "/device/infiniband_verbs", "uverbs*");
-    if (own.empty()) return device;
-    verbs_name = own[0];
-  }
+  const Strings& own = host.list(directory + "/device/infiniband_verbs", "uverbs*");
+  if (own.size() == 1) verbs_name = own[0];
+  if (verbs_name.empty()) return device;
   device.node = "/dev/infiniband/" + verbs_name;
   device.open_error = open_error(host, device.node);
   return device;
 }
 
-// The lines of `ask_firmware` for each port.
+// The lines of the answer for each port.
 constexpr std::array kFirmwareAttributes = {"state", "phys_state", "rate", "counters/link_downed"};
 
 // One line for each attribute of each port, then one that marks an NVSwitch manager.
@@ -110,9 +131,10 @@ std::string read_firmware_lines(const Machine& machine, const RdmaDevice& device
       if (attribute == "rate") fastest = std::max(fastest, leading_amount(text));
     }
   }
-  // Product data is slow to read, and those adapters run at 100 Gb/s.
+  // Product data is slow to read, and those adapters run InfiniBand at 100 Gb/s.
   const bool manages_switch =
       device.provider == "mlx5" && fastest <= 100 &&
+      !contains(machine.open(directory + "/ports/1/link_layer").read_to_end(64), "Ethernet") &&
       contains(machine.open(directory + "/device/vpd").read_to_end(1024), "SW_MNG");
   return lines + (manages_switch ? "switch-management" : "network");
 }
@@ -182,7 +204,7 @@ RdmaDevices RdmaDevices::gather(Gatherer& gatherer) {
   // mlx5_2 before mlx5_10
   std::stable_sort(names.begin(), names.end(),
                    [](const auto& a, const auto& b) { return a.size() < b.size(); });
-  Variables verbs_names = read_verbs_names(host);
+  Variables verbs_names = read_verbs_names(host, names);
   RdmaDevices devices;
   for (const auto& name : names) {
     if (!host.is_directory(join_path(kDevices, name))) continue;

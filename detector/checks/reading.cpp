@@ -91,7 +91,7 @@ std::string ToolRun::not_understood() const {
                      first_words(finished.output));
 }
 
-ToolRun run_tool(Gatherer& gatherer, Strings words, const Strings& also) {
+ToolRun run_tool(Gatherer& gatherer, Strings words, const Strings& also, std::size_t output_limit) {
   Host& host = gatherer.host();
   ToolRun run{join(words, " "), {}, {}};
   const std::string name = words.at(0);
@@ -103,7 +103,7 @@ ToolRun run_tool(Gatherer& gatherer, Strings words, const Strings& also) {
   if (words[0].empty()) {
     run.why_not = name + (contains(name, "/") ? " is not a program" : " is not on PATH");
   } else {
-    run.finished = ask_command(host, {words, gatherer.time_left()});
+    run.finished = ask_command(host, {words, gatherer.time_left(), output_limit});
   }
   return run;
 }

@@ -44,6 +44,10 @@ struct ToolRun {
   [[nodiscard]] bool was_run() const { return why_not.empty(); }
   // It came to an end by itself, so its output is whole.
   [[nodiscard]] bool has_exited() const { return finished.how == Finished::How::kExited; }
+  // It does not know the question, or the device cannot answer it: nvidia-smi's 2 and 3.
+  [[nodiscard]] bool has_declined() const {
+    return has_exited() && (finished.code == 2 || finished.code == 3);
+  }
   // How it ended, and its first words.
   [[nodiscard]] std::string complaint() const;
   // Says that it succeeded with output that we cannot read.
@@ -51,6 +55,7 @@ struct ToolRun {
 };
 
 // `words` begin with the tool's name.
-ToolRun run_tool(Gatherer& gatherer, Strings words, const Strings& also = {});
+ToolRun run_tool(Gatherer& gatherer, Strings words, const Strings& also = {},
+                 std::size_t output_limit = Host::kTextLimit);
 
 }  // namespace clusterdetect

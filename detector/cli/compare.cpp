@@ -61,13 +61,14 @@ std::vector<NodeReport> read_reports(const Strings& files) {
 
 // Reports without a host, or with the same one, go by their files' names.
 void name_nodes(Comparison& comparison, const Strings& files) {
-  for (const bool uses_whole_path : {false, true}) {
+  for (std::size_t resort = 0; resort < 3; ++resort) {
     std::unordered_map<std::string, int> uses = {{"", 1}};
     for (const auto& node : comparison.nodes) ++uses[node.name];
     for (std::size_t i = 0; i < files.size(); ++i) {
-      std::string& name = comparison.nodes[i].name;
-      if (uses[name] > 1)
-        name = printable(uses_whole_path ? files[i] : fs::path(files[i]).stem().string());
+      ComparedNode& node = comparison.nodes[i];
+      if (uses[node.name] == 1) continue;
+      node.name =
+          printable(Strings{node.host, fs::path(files[i]).stem().string(), files[i]}[resort]);
     }
   }
 }

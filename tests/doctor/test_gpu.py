@@ -144,7 +144,7 @@ class BrokenTool(NodeTest):
             ("echo NVIDIA-SMI has failed; exit 9", "modprobe nvidia"), ("exit 12", "libnvidia-ml"),
             ("kill -SEGV $$", "signal 11"), ("exec yes", "too much output"),
             ("head -c 100000 /dev/urandom", "nothing that can be understood"),
-            ("yes '<a>' | head -c 2000000", "nothing that can be understood"),
+            ("yes '<a>' | head -c 900000", "nothing that can be understood"),
         ]:
             with self.subTest(body):
                 self.script("nvidia-smi", body)
@@ -160,6 +160,11 @@ class BrokenTool(NodeTest):
         time.sleep(0.2)
         pids = (self.scratch / "pids").read_text().split()
         self.assertEqual((len(pids), list(filter(is_running, pids))), (4, []))
+
+    def test_a_question_that_the_tool_does_not_know_is_a_skip(self):
+        self.tool("nvidia-smi", {"nvlink -s": h100_node()["nvlink -s"]})
+        checks = self.doctor(live=True)
+        self.assertEqual([checks[name]["status"] for name in TOOL_CHECKS], ["pass", "skip", "skip", "pass"])
 
     def test_a_missing_tool_is_a_skip(self):
         checks = self.doctor(live=True)

@@ -131,6 +131,18 @@ class Providers(NodeTest):
         self.at(f"{LIB}/libibverbs/libmlx5-rdmav34.so").unlink()
         self.expect("rdma.providers", "fail", "libmlx5-rdmav34.so", "ibverbs-providers")
 
+    def test_a_copied_tree_without_links(self):
+        self.install(34, names=("efa", "siw"))
+        self.attributes("/sys/class/infiniband/soft0", node_type="4: RNIC")
+        self.expect("rdma.providers", "pass", "libsiw")
+        self.attributes("/sys/class/infiniband/ibp1s0", node_type="1: CA")
+        self.expect("rdma.providers", "warn", "does not name the driver")
+        self.attributes("/sys/class/infiniband/ibp1s0/device", modalias="pci:v000015B3d0000101Bsv000015B3")
+        self.expect("rdma.providers", "fail", "the mlx5 provider is missing")
+        self.expect("rdma.devices", "fail", "modprobe ib_uverbs")
+        self.attributes("/dev/infiniband", uverbs0="", uverbs1="")
+        self.expect("rdma.devices", "pass")
+
     def test_library_and_provider_from_different_releases(self):
         self.hca("mlx5_0")
         self.install(34)
