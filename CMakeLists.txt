@@ -17,6 +17,7 @@ project(
 option(BUILD_TESTING "Build the tests" ON)
 option(ClusterDetect_WERROR "Treat compiler warnings as errors" OFF)
 option(ClusterDetect_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(ClusterDetect_UNITY "Compile many files at once, which is several times quicker" ON)
 option(ClusterDetect_FUZZ "Build tests/fuzz with libFuzzer; needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -40,6 +40,12 @@ target_link_libraries(
 get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)
 target_include_directories(clusterdetect_tool SYSTEM PUBLIC ${toml_headers})
 
+# In one unit, as a vendored probe may be: no two of the core's files may use one private name.
+set_target_properties(
+  clusterdetect_core
+  PROPERTIES UNITY_BUILD ${ClusterDetect_UNITY} UNITY_BUILD_BATCH_SIZE 0
+)
+
 add_executable(probe probe/main.cpp)
 target_link_libraries(probe PRIVATE clusterdetect_core)
 add_executable(detect cli/main.cpp)

@@ -35,9 +35,14 @@ std::string File::read_directly(std::uint64_t offset, std::uint64_t length) cons
 
 std::string File::read(std::uint64_t offset, std::uint64_t length) {
   // Small reads come in clusters, and on a cluster file system each call is a round trip.
-  constexpr std::uint64_t kWindow = 4096;
+  // The start of a library holds its headers and often its symbols, so it is kept apart.
+  constexpr std::uint64_t kHead = 16384, kWindow = 4096;
   if (offset >= size_) return {};
   length = std::min(length, size_ - offset);
+  if (offset + length <= kHead) {
+    if (head_.empty()) head_ = read_directly(0, kHead);
+    return offset < head_.size() ? head_.substr(offset, length) : "";
+  }
   if (length > kWindow) return read_directly(offset, length);
   if (offset < window_start_ || offset + length > window_start_ + window_.size()) {
     window_start_ = offset;

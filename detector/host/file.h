@@ -28,6 +28,7 @@ class File {
   int descriptor_ = -1;
   int error_ = 0;
   std::uint64_t size_ = 0;
+  std::string head_;
   std::uint64_t window_start_ = 0;
   std::string window_;
 };

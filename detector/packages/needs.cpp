@@ -151,6 +151,10 @@ class SharedNeeds {
   void check_versions(const std::string& path) {
     for (const auto& need : linker_.binary(path).versions_needed) {
       const bool of_toolchain = is_toolchain_library(need.library);
+      // glibc's lesser libraries gain no version that libc and libm do not.
+      if (of_toolchain &&
+          !contains("libc.so.6 libm.so.6 libstdc++.so.6 libgcc_s.so.1", need.library))
+        continue;
       std::string provider = of_toolchain ? toolchain_copy(need.library) : "";
       for (const auto& loaded : closure_) {
         if (loaded.name == need.library) provider = loaded.path;

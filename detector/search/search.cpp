@@ -196,7 +196,10 @@ Search::Places Search::module_exports(const Whereabouts& whereabouts) const {
 
 Search::Places Search::program_path(bool with_system) const {
   Places places;
+  std::set<std::string> identities;  // /bin is often /usr/bin
   for (const auto& directory : inputs_.paths(inputs_.environment("PATH"), ":")) {
+    const std::string identity = with_system ? host_.stat(directory).identity : "";
+    if (!identity.empty() && !identities.insert(identity).second) continue;
     Place place = prefix_place(prefix_of(directory), "PATH", Tier::kModule);
     if (with_system) place.program_dir = directory;
     if (place.prefix == "/") place.prefix = "/usr";

@@ -73,7 +73,7 @@ TEST(Property, AnyBytesSurvivePercentEncoding) {
 
 TEST(Reader, AFileThatShrinksWhileItIsReadIsDamaged) {
   const Scratch root;
-  root.add(R"("lib.so" = { c = "void f() {}", soname = "lib.so" })");
+  root.add(R"("lib.so" = { c = "const char padding[99999] = {1};", soname = "lib.so" })");
   File file(root.path() / "lib.so");
   const Elf elf(file, {0, file.size()});
   fs::resize_file(root.path() / "lib.so", 4096);

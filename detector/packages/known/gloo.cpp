@@ -125,7 +125,7 @@ Package gloo_package() {
   package.by_default = true;
   package.switch_name = "USE_GLOO";
   package.sonames = {"libgloo.so.0"};
-  package.symbols = {"_ZN4gloo*", "_ZNK4gloo*"};
+  package.symbols = {"_ZN4gloo7ContextC1Eiii", "_ZN4gloo*", "_ZNK4gloo*"};
   package.features = {"cuda", "hip"};
   for (const auto& option : kGlooOptions) package.features.emplace_back(option.feature);
   package.static_needs = {"dl"};

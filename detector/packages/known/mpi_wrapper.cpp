@@ -241,8 +241,11 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
     named.libraries = {"mpich", "mpi"};  // Debian's libmpi.so may be Open MPI's
     named.sonames.clear();
   }
-  auto installs =
-      pair_up(finder, named, place, include_dirs_in(finder, place), library_dirs_in(finder, place));
+  const Strings include_dirs = include_dirs_in(finder, place);
+  auto installs = pair_up(finder, named, place, include_dirs, place.library_dirs);
+  if (installs.empty() || installs[0].library.empty()) {
+    installs = pair_up(finder, named, place, include_dirs, library_dirs_in(finder, place));
+  }
 
   Variables programs;
   for (const std::string role : {"c", "cxx", "fortran", "launcher"}) {
