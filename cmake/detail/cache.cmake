@@ -15,7 +15,10 @@ function(_clusterdetect_hide_own_entries)
       continue()
     endif()
     get_property(_cd_help CACHE ${_cd_name} PROPERTY HELPSTRING)
-    if(
+    # Later in the same configure, any change is the project's, and a switch is no reason to act.
+    if(ClusterDetect__ONLY AND _cd_name MATCHES "^USE_")
+      set(${_cd_name} "" PARENT_SCOPE)
+    elseif(
       _cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${_cd_name}}"
       AND NOT _cd_help STREQUAL "No help, variable specified on the command line."
     )
@@ -24,7 +27,7 @@ function(_clusterdetect_hide_own_entries)
       set_property(CACHE ${_cd_name} PROPERTY VALUE "")
       set(${_cd_name} "${${_cd_name}}" PARENT_SCOPE)
       set_property(CACHE ${_cd_name} PROPERTY VALUE "${_cd_value}")
-    else()
+    elseif(NOT ClusterDetect__ONLY)
       _clusterdetect_disown(${_cd_name})
     endif()
   endforeach()
@@ -85,6 +88,13 @@ endfunction()
 function(_clusterdetect_correct name value)
   if(DEFINED CACHE{${name}} AND "$CACHE{${name}}" STREQUAL "${${name}}")
     set_property(CACHE ${name} PROPERTY VALUE "${value}")
+  endif()
+endfunction()
+
+# option() drops a normal variable that hides a -D entry, unless that entry has a type.
+function(_clusterdetect_allow_hiding name)
+  if(DEFINED CACHE{${name}})
+    set_property(CACHE ${name} PROPERTY TYPE BOOL)
   endif()
 endfunction()
 

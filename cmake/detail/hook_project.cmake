@@ -6,6 +6,13 @@
 # Watching those look-ups takes neither variable from the user.
 get_property(_clusterdetect_is_trial GLOBAL PROPERTY IN_TRY_COMPILE)
 if(NOT _clusterdetect_is_trial AND NOT COMMAND _clusterdetect_inject)
+  # What `detect run` set for make would become part of the compiler's known search path, and be
+  # missing at the next `ninja`.
+  foreach(_clusterdetect_name $ENV{CLUSTERDETECT_CHANGED})
+    set(ENV{${_clusterdetect_name}} "$ENV{CLUSTERDETECT_OLD_${_clusterdetect_name}}")
+  endforeach()
+  unset(_clusterdetect_name)
+
   function(_clusterdetect_await_project)
     get_property(_cd_is_awaited GLOBAL PROPERTY ClusterDetect__AWAITED)
     if(NOT _cd_is_awaited AND DEFINED PROJECT_NAME)

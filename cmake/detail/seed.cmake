@@ -3,9 +3,15 @@ cmake_policy(VERSION 3.21...4.4)
 
 include("${CMAKE_CURRENT_LIST_DIR}/cache.cmake")
 
-# Detects once in a configure, however often it is called.
+# Detects once in a configure, and again only for a subproject that asks for more.
 function(_clusterdetect_seed)
+  get_property(_cd_asked GLOBAL PROPERTY ClusterDetect__ASKED)
+  set(_cd_asking "${ClusterDetect_REQUIRE}|${ClusterDetect_PACKAGES}")
+  set_property(GLOBAL PROPERTY ClusterDetect__ASKED "${_cd_asking}")
   if(COMMAND _clusterdetect_export)
+    if(NOT _cd_asking STREQUAL _cd_asked)
+      _clusterdetect_detect(all)
+    endif()
     return()
   endif()
   if(NOT DEFINED PROJECT_NAME)
@@ -27,6 +33,7 @@ function(_clusterdetect_seed)
   _clusterdetect_detect("")
 endfunction()
 
+# The argument is empty at first. Later in the configure it is a package's name, or "all".
 function(_clusterdetect_detect ClusterDetect__ONLY)
   _clusterdetect_hide_own_entries()
   string(STRIP "$ENV{USE_DISTRIBUTED}" ClusterDetect__ENV_USE_DISTRIBUTED)

@@ -40,6 +40,7 @@ foreach(_cd_name IN LISTS _cd_off)
   if(${_cd_name})
     # The user's entry stays for when USE_DISTRIBUTED is on again; a normal variable hides it.
     string(APPEND _cd_exports "set(${_cd_name} OFF PARENT_SCOPE)\n")
+    _clusterdetect_allow_hiding(${_cd_name})
   endif()
   _clusterdetect_write(${_cd_name} OFF BOOL "${_cd_cause}")
 endforeach()

@@ -187,7 +187,16 @@ Injection plan_injection(const Session& session, const Strings& command,
   if (tool == Tool::kMeson || tool == Tool::kOther) {
     injection.report = session.detect(Depth::kFirstUsable);
     injection.bundle_directory = bundle_directory_for(host, *injection.report, state_directory);
-    reach_compiler(host, tool, injection);
+    Injection for_compiler = injection;
+    for_compiler.environment.clear();
+    reach_compiler(host, tool, for_compiler);
+    // Should CMake be underneath after all, hook_project.cmake puts these back as they were.
+    for (const auto& [name, value] : for_compiler.environment) {
+      injection.environment[name] = value;
+      injection.environment["CLUSTERDETECT_CHANGED"] += name + ";";
+      if (const auto old = host.env(name))
+        injection.environment["CLUSTERDETECT_OLD_" + name] = *old;
+    }
   }
   return injection;
 }

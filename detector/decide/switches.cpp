@@ -97,6 +97,13 @@ void Switches::conclude_verbs(Report& report) const {
 }
 
 void Switches::conclude(Report& report) const {
+  // The variable may be a default that the project cached before we came.
+  for (const auto* said : {&distributed_, &verbs_, &gloo_verbs_}) {
+    const auto given = inputs_.all_given(said->name);
+    if (given.size() < 2 || parse_switch(given[0].value) == parse_switch(given[1].value)) continue;
+    report.notes.push_back(given[0].describe() + " beats " + given[1].describe() + "; cmake -U " +
+                           said->name + " hands it back");
+  }
   const std::string all_off = why_all_off();
   add_switch(report, distributed_.name, all_off.empty(),
              !all_off.empty()     ? all_off

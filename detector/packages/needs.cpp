@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "packages/soundness.h"
+#include "search/pkg_config.h"
 
 namespace clusterdetect {
 namespace {
@@ -247,7 +248,7 @@ std::string find_plain_library(Finder& finder, const Install& install, const std
 }
 
 void link_with(Finder& finder, Install& install, const std::string& name) {
-  if (contains(" pthread dl rt m stdc++ ", " " + name + " "))
+  if (contains(" pthread dl rt m util atomic stdc++ ", " " + name + " "))
     return add_once(install.link_libraries, name);
   const std::string library = find_plain_library(finder, install, name);
   add_once(install.link_libraries, library);
@@ -269,6 +270,16 @@ void link_with_package(Finder& finder, Install& install, const std::string& name
 void check_needs(Finder& finder, const Package& package, Install& install) {
   if (!install.is_static) return SharedNeeds(finder, install).check();
   check_position(finder, install);
+  // An archive does not say what it needs, but its .pc file may.
+  for (const auto& pc_name : package.whereabouts.pkg_config_names) {
+    const Strings names =
+        read_pkg_config(finder.host(), parent_of(install.library) + "/pkgconfig", pc_name)
+            .libraries;
+    if (names.empty() || name_of(install.library) != "lib" + names[0] + ".a") continue;
+    for (const auto& name : names) {
+      if (name != names[0]) link_with(finder, install, name);
+    }
+  }
   for (const auto& name : package.static_needs) link_with(finder, install, name);
 }
 

@@ -36,10 +36,9 @@ void inspect_rdma_core(Finder& finder, const Package& package, Install& install)
 }
 
 std::string pkg_config_version(Host& host, const Package& package, const std::string& library) {
-  const std::string directory = join_path(parent_of(library), "pkgconfig");
-  const std::string file = join_path(directory, package.whereabouts.pkg_config_names[0] + ".pc");
-  if (!host.is_file(file)) return {};
-  return leading_version(parse_pkg_config(host.read_text(file).value_or(""), directory).version);
+  return leading_version(read_pkg_config(host, parent_of(library) + "/pkgconfig",
+                                         package.whereabouts.pkg_config_names[0])
+                             .version);
 }
 
 std::string collective_banner(Host& host, const std::string& library, const std::string& name) {

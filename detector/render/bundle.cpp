@@ -160,7 +160,6 @@ BuildEnvironment build_environment(const Report& report, const std::string& bund
       if (install.programs.count(role) > 0) environment.values[name] = install.programs.at(role);
     }
   }
-  environment.values["CLUSTERDETECT_OVERLAY"] = bundle_directory;
   environment.search_paths["PKG_CONFIG_PATH"] = {bundle_directory + "/lib/pkgconfig"};
   environment.search_paths["LIBRARY_PATH"] = {bundle_directory + "/lib"};
   if (!report.runtime_dirs.empty()) environment.search_paths["LD_RUN_PATH"] = report.runtime_dirs;

@@ -66,25 +66,26 @@ class Reply {
 
  private:
   [[nodiscard]] bool concerns(const Package* package) const {
-    return only_.empty() || (package != nullptr && package->name == only_);
+    return only_.empty() || (package != nullptr && (only_ == "all" || package->name == only_));
   }
 
   [[nodiscard]] std::string messages() const {
     std::string text;
-    if (!only_.empty() && memory_.chose_the_same(*report_.outcome(lower(only_)))) return text;
-    const Strings lines = summary_lines(report_, false, only_);
-    for (auto line = lines.begin() + (only_.empty() ? 0 : 1); line != lines.end(); ++line)
-      text += message("STATUS", *line);
+    Strings lines = only_.empty() ? summary_lines(report_, false) : Strings{};
+    Strings warnings;
+    for (const auto& outcome : report_.outcomes) {
+      if (!only_.empty()) {
+        if (!concerns(outcome.package) || memory_.chose_the_same(outcome)) continue;
+        append(lines, package_lines(report_, outcome, false));
+      }
+      append(warnings, outcome.warnings);
+      if (outcome.chosen) append(warnings, outcome.chosen->warnings);
+    }
+    for (const auto& line : lines) text += message("STATUS", line);
     if (only_.empty() && !memory_.kept_names().empty()) {
       text += message("STATUS",
                       "  remembered from the last configure: " + join(memory_.kept_names(), ", ") +
                           " (-DClusterDetect_REFRESH=ON forgets)");
-    }
-    Strings warnings;
-    for (const auto& outcome : report_.outcomes) {
-      if (!concerns(outcome.package)) continue;
-      append(warnings, outcome.warnings);
-      if (outcome.chosen) append(warnings, outcome.chosen->warnings);
     }
     add_once(warnings, stale_compiler());
     return warnings.empty() ? text : text + message("WARNING", join(warnings, "\n"));
@@ -131,7 +132,10 @@ class Reply {
   std::string cache_updates() {
     std::string text;
     Strings written;
-    Strings watched = {"USE_GLOO", "USE_NCCL", "USE_MPI"};
+    Strings watched;
+    for (const auto& package : all_packages()) {
+      if (only_.empty()) add_once(watched, package.switch_name);
+    }
     for (const auto& outcome : report_.outcomes) {
       if (!concerns(outcome.package)) continue;
       if (!outcome.package->derived_entries.empty() && memory_.chose_otherwise(outcome)) {
@@ -218,7 +222,7 @@ class Reply {
   const Inputs& inputs_;
   const Memory& memory_;
   Report report_;
-  std::string only_;  // a Find module asks again, for its package alone
+  std::string only_;  // set when asked again in one configure: a package, or "all" but no switch
   std::string corrections_;
 };
 

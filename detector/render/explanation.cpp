@@ -19,7 +19,7 @@ std::string verdict(const Outcome& outcome, const Install& install) {
 }  // namespace
 
 std::string explain_search(const Report& report, const Outcome& outcome, bool colour) {
-  std::string text = join(summary_lines(report, colour, outcome.package->name), "\n") + "\n";
+  std::string text = join(package_lines(report, outcome, colour), "\n") + "\n";
   if (!outcome.attempts.empty()) text += "\nPlaces tried, in order:\n";
   int number = 0;
   for (const auto& attempt : outcome.attempts) {

@@ -20,7 +20,10 @@ std::string heading(const Report& report) {
   return printable("ClusterDetect: " + join(parts, ", "));
 }
 
-void add_package(Strings& lines, const Report& report, const Outcome& outcome, bool colour) {
+}  // namespace
+
+Strings package_lines(const Report& report, const Outcome& outcome, bool colour) {
+  Strings lines;
   constexpr std::size_t kColumn = 9;
   const auto add_row = [&](const std::string& status, const char* paint, const std::string& text) {
     const std::string cell = padded(status, kColumn);
@@ -55,9 +58,8 @@ void add_package(Strings& lines, const Report& report, const Outcome& outcome, b
   if (outcome.package->name == "IBVerbs" && !report.verbs_devices.empty()) {
     add_detail("devices: " + join(report.verbs_devices, ", "));
   }
+  return lines;
 }
-
-}  // namespace
 
 std::string printable(std::string text) {
   std::replace_if(
@@ -91,12 +93,9 @@ std::string explain_refusal(const Outcome& outcome, const Refusal& refusal) {
   return join(lines, "\n");
 }
 
-Strings summary_lines(const Report& report, bool colour, const std::string& only) {
+Strings summary_lines(const Report& report, bool colour) {
   Strings lines = {heading(report)};
-  for (const auto& outcome : report.outcomes) {
-    if (only.empty() || only == outcome.package->name) add_package(lines, report, outcome, colour);
-  }
-  if (!only.empty()) return lines;
+  for (const auto& outcome : report.outcomes) append(lines, package_lines(report, outcome, colour));
   lines.push_back("  " + printable(report.switches_summary));
   for (const auto& note : report.notes) lines.push_back("  " + printable(note));
   return lines;

@@ -4,8 +4,9 @@
 
 namespace clusterdetect {
 
-// The table for people: a heading, then a few lines for each package. `only` names one package.
-Strings summary_lines(const Report& report, bool colour, const std::string& only = {});
+// The table for people: a heading, then a few lines for each package.
+Strings summary_lines(const Report& report, bool colour);
+Strings package_lines(const Report& report, const Outcome& outcome, bool colour);
 
 // "static; tcp, ibverbs"
 std::string describe_install(const Install& install);

@@ -37,20 +37,21 @@ Confines::Confines(const Inputs& inputs, const Toolchain& toolchain,
   ignored_prefixes_ = listed("CMAKE_IGNORE_PREFIX_PATH");
   append(ignored_prefixes_, listed("CMAKE_SYSTEM_IGNORE_PREFIX_PATH"));
   append(ignored_prefixes_, ignored_directories_);
-  if (const auto overlay = inputs.environment("CLUSTERDETECT_OVERLAY"); !overlay.empty()) {
-    ignored_prefixes_.push_back(overlay);  // `detect run` made it of links to the real installs
-  }
   if (inputs.variable("CMAKE_BINARY_DIR") != inputs.variable("CMAKE_SOURCE_DIR")) {
     own_output_ = listed("CMAKE_BINARY_DIR");
   }
   append(own_output_, listed("CMAKE_STAGING_PREFIX"));
+  // Elsewhere an install prefix may well hold the user's other software.
+  for (const auto& prefix : listed("CMAKE_INSTALL_PREFIX")) {
+    if (is_within(prefix, inputs.variable("CMAKE_SOURCE_DIR"))) own_output_.push_back(prefix);
+  }
 }
 
 Strings Confines::input_names() {
   return split(
       "CMAKE_FIND_ROOT_PATH CMAKE_FIND_ROOT_PATH_MODE_INCLUDE CMAKE_FIND_ROOT_PATH_MODE_LIBRARY "
       "CMAKE_IGNORE_PATH CMAKE_SYSTEM_IGNORE_PATH CMAKE_IGNORE_PREFIX_PATH "
-      "CMAKE_SYSTEM_IGNORE_PREFIX_PATH CMAKE_STAGING_PREFIX",
+      "CMAKE_SYSTEM_IGNORE_PREFIX_PATH CMAKE_STAGING_PREFIX CMAKE_INSTALL_PREFIX",
       " ");
 }
 

@@ -1,5 +1,7 @@
 #include "search/cuda_toolkit.h"
 
+#include <algorithm>
+
 #include "base/path.h"
 #include "binary/header_macros.h"
 
@@ -47,6 +49,14 @@ CudaToolkit cuda_toolkit_at(Host& host, const Search& search, const std::string&
   }
   for (const char* file : {"version.json", "version.txt"}) {
     if (toolkit.version.empty()) toolkit.version = version_in_text(host, join_path(root, file));
+  }
+  if (toolkit.version.empty() && contains(lower(root), "/cuda")) {
+    // .../cuda-12.4, .../cuda/12.4
+    const std::string path = lower(host.real_path(root));
+    const Strings parts =
+        split(leading_version(path.substr(std::min(path.rfind("/cuda") + 6, path.size()))), ".");
+    if (parts.size() > 1 && ends_with(path, join(parts, ".")))
+      toolkit.version = parts[0] + "." + parts[1];
   }
   if (!toolkit.version.empty() || !toolkit.include_dir.empty()) toolkit.root = root;
   return toolkit;

@@ -11,6 +11,8 @@ std::string cleaned(std::string_view value) {
   return value == "NOTFOUND" || ends_with(value, "-NOTFOUND") ? "" : std::string(value);
 }
 
+}  // namespace
+
 std::optional<bool> parse_switch(const std::string& value) {
   const std::string word = " " + upper(value) + " ";
   if (contains(value, " ")) return {};
@@ -18,8 +20,6 @@ std::optional<bool> parse_switch(const std::string& value) {
   if (contains(" OFF 0 NO FALSE N ", word)) return false;
   return {};
 }
-
-}  // namespace
 
 std::string Given::describe() const {
   return name + "=" + value + (from_environment ? " in the environment" : "");

@@ -17,6 +17,9 @@ struct Given {
   [[nodiscard]] std::string describe() const;
 };
 
+// ON, 1, YES, TRUE, Y or OFF, 0, NO, FALSE, N, in any case. Nothing for other text.
+std::optional<bool> parse_switch(const std::string& value);
+
 // What the user and the project have said: CMake variables (or -D) and the environment.
 // Values come trimmed, and one that is empty or ends in -NOTFOUND is not there.
 class Inputs {

@@ -76,9 +76,16 @@ PkgConfig parse_pkg_config(std::string_view text, const std::string& directory) 
   result.include_dirs = flag_values(compile, "-I");
   append(result.include_dirs, flag_values(compile, "-isystem"));
   result.library_dirs = flag_values(shell_words(fields["libs"]), "-L");
+  result.libraries = flag_values(shell_words(fields["libs"] + " " + fields["libs.private"]), "-l");
   add_once(result.include_dirs, unquoted(variables["includedir"]));
   add_once(result.library_dirs, unquoted(variables["libdir"]));
   return result;
+}
+
+PkgConfig read_pkg_config(Host& host, const std::string& directory, const std::string& name) {
+  const std::string file = directory + "/" + name + ".pc";
+  return host.is_file(file) ? parse_pkg_config(host.read_text(file).value_or(""), directory)
+                            : PkgConfig{};
 }
 
 }  // namespace clusterdetect

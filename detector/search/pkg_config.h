@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "host/machine.h"
+#include "host/host.h"
 
 namespace clusterdetect {
 
@@ -12,9 +12,13 @@ struct PkgConfig {
   std::string prefix;
   Strings include_dirs;  // from -I, then the variable includedir
   Strings library_dirs;  // from -L, then the variable libdir
+  Strings libraries;     // from -l, those for static linking too
 };
 
 PkgConfig parse_pkg_config(std::string_view text, const std::string& directory);
+
+// All empty if there is no such file.
+PkgConfig read_pkg_config(Host& host, const std::string& directory, const std::string& name);
 
 // Replaces each ${name}. Gives nothing if the text grows past 64 KB.
 std::string expand_variables(std::string_view text, const Variables& variables,

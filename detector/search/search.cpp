@@ -147,9 +147,8 @@ Search::Places Search::wheels_in(const Environment& active, const Whereabouts& w
 Place Search::pkg_config_place(const std::string& directory, const Whereabouts& whereabouts) const {
   Place place;
   for (const auto& name : whereabouts.pkg_config_names) {
-    const std::string file = join_path(directory, name + ".pc");
-    if (!host_.is_directory(directory) || !host_.is_file(file)) continue;
-    const PkgConfig parsed = parse_pkg_config(host_.read_text(file).value_or(""), directory);
+    if (!host_.is_directory(directory) || !host_.is_file(directory + "/" + name + ".pc")) continue;
+    const PkgConfig parsed = read_pkg_config(host_, directory, name);
     const std::string sysroot = inputs_.path(inputs_.environment("PKG_CONFIG_SYSROOT_DIR"));
     const auto existing = [&](const Strings& named) {
       Strings directories;

@@ -43,6 +43,8 @@ class Cache(OnEachCMake):
         self.assert_cache(**{**off, "USE_DISTRIBUTED": "no"}, NCCL_LIBRARY=None)
 
     def test_distributed_off_hides_but_keeps_a_users_on(self):
+        self.write("source/child/CMakeLists.txt", 'cmake_minimum_required(VERSION 3.12)\noption(USE_NCCL "" ON)\n' + SHOW)
+        self.project("add_subdirectory(child)")
         self.assert_says(self.configure("-DUSE_NCCL=ON", USE_DISTRIBUTED="0"), "sees OFF OFF OFF")
         self.assert_cache(USE_NCCL="ON")
 
@@ -115,6 +117,20 @@ class Cache(OnEachCMake):
         self.assert_says(self.configure(CONDA_PREFIX=self.a), "own lookup set NCCL_LIBRARY to a copy that was rejected")
         self.assertNotIn("changed", self.configure())
         self.assert_cache(USE_IBVERBS="ON", Gloo_LIBRARY=self.a / "lib/libgloo.a")
+
+    def test_what_the_project_cached_is_no_pin_for_a_find_module_either(self):
+        self.project('set(USE_IBVERBS OFF CACHE BOOL "" FORCE)\noption(USE_NCCL "" OFF)\nfind_package(Gloo 0.5 REQUIRED)')
+        self.configure(CONDA_PREFIX=self.a)
+        self.configure()
+        self.assert_cache(NCCL_LIBRARY=self.a / "lib/libnccl.so", USE_GLOO_IBVERBS="ON")
+
+    def test_a_subprojects_requirement_counts(self):
+        self.project("set(ClusterDetect_REQUIRE NCCL)\ninclude(ClusterDetect)")
+        self.assertEqual(self.configure(CONDA_PREFIX=self.a).count("--   NCCL"), 1)
+        self.assert_says(self.configure(CONDA_PREFIX=self.b, status=1), "NCCL is required")
+
+    def test_a_cached_switch_that_beats_the_environment_is_named(self):
+        self.assert_says(self.configure("-DUSE_DISTRIBUTED=ON", USE_DISTRIBUTED=0), "beats USE_DISTRIBUTED=0 in the environment")
 
     def test_a_tree_that_failed_without_us_is_repaired(self):
         self.project('find_file(Gloo_LIBRARY libgloo.a)\nif(NOT Gloo_LIBRARY)\nmessage(FATAL_ERROR no)\nendif()', include=False)

@@ -76,6 +76,12 @@ class Inject(OnEachCMake):
         self.ninja_reconfigures()
         self.assert_cache(Gloo_LIBRARY=self.gloo)
 
+    def test_a_script_that_hides_that_cmake_is_underneath(self):
+        self.write("source/main.c", "#include <gloo/config.h>\nint main() {}")
+        self.project("add_executable(app main.c)\ntarget_include_directories(app PRIVATE ${Gloo_INCLUDE_DIR})", languages="C", include=False)
+        self.run_command(DETECT, "run", "--", "sh", "-c", " ".join(str(word) for word in self.configure_command()))
+        self.ninja_reconfigures()
+
     def test_a_script_that_passes_cmake_args(self):
         output = self.through_a_script(self.cmake, "$CMAKE_ARGS", CMAKE_ARGS=f"-DCMAKE_TOOLCHAIN_FILE={self.toolchain}")
         self.assert_says(output, "users files: toolchain")

@@ -102,7 +102,7 @@ class Modules(OnEachCMake):
 
     def test_no_variable_policy_or_setting_leaks(self):
         self.write("source/CMakeLists.txt", """
-            cmake_minimum_required(VERSION 3.10)
+            cmake_minimum_required(VERSION 3.12)
             project(demo NONE)
             function(snapshot file)
               get_cmake_property(names VARIABLES)

@@ -86,13 +86,8 @@ Fact wrapper_fact(std::string_view text) {
   return fact;
 }
 
-WrapperFlags read_wrapper(Finder& finder, const std::string& wrapper, const std::string& prefix) {
-  Host& host = finder.host();
-  const std::string data = join_path(prefix, "share/openmpi/mpicc-wrapper-data.txt");
-  const bool is_script = finder.loader().binary(wrapper).kind == BinaryKind::kScript;
-  const std::string file =
-      is_script && !ends_with(host.real_path(wrapper), "/opal_wrapper") ? wrapper : data;
-  const Fact& fact = host.ask("mpi-wrapper " + file, [&file](const Machine& machine) {
+WrapperFlags read_flags(Finder& finder, const std::string& file) {
+  const Fact& fact = finder.host().ask("mpi-wrapper " + file, [&file](const Machine& machine) {
     return wrapper_fact(machine.open(file).read(0, Host::kTextLimit));
   });
   WrapperFlags flags;
@@ -105,6 +100,16 @@ WrapperFlags read_wrapper(Finder& finder, const std::string& wrapper, const std:
   for (const auto& directory : flag_values(fact, "-L"))
     flags.library_dirs.push_back(finder.inputs().path(directory));
   return flags;
+}
+
+WrapperFlags read_wrapper(Finder& finder, const std::string& wrapper, const std::string& prefix) {
+  const std::string data = join_path(prefix, "share/openmpi/mpicc-wrapper-data.txt");
+  if (finder.loader().binary(wrapper).kind != BinaryKind::kScript) return read_flags(finder, data);
+  // A site's script may only stand in front of Open MPI's own wrapper.
+  const WrapperFlags flags = read_flags(finder, wrapper);
+  const bool says_nothing =
+      flags.include_dirs.empty() && flags.compiler.empty() && ending_of(wrapper) != ".mpich";
+  return says_nothing && finder.host().is_file(data) ? read_flags(finder, data) : flags;
 }
 
 // Distributions keep each MPI's headers and libraries apart from the wrappers' prefix.
@@ -142,12 +147,8 @@ bool check_opal_prefix(Finder& finder, const std::string& wrapper, Install& inst
     return false;
   }
   if (is_system_prefix(install.prefix)) return true;
-  const std::string directory = join_path(parent_of(install.library), "pkgconfig");
-  const std::string pc_file = join_path(directory, "ompi.pc");
   std::string built_for =
-      host.is_file(pc_file)
-          ? parse_pkg_config(host.read_text(pc_file).value_or(""), directory).prefix
-          : "";
+      read_pkg_config(host, parent_of(install.library) + "/pkgconfig", "ompi").prefix;
   const Binary& binary = finder.loader().binary(wrapper);
   Strings clues = read_wrapper(finder, wrapper, install.prefix).library_dirs;
   append(clues, split(binary.runpath + ":" + binary.rpath, ":"));

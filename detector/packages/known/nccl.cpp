@@ -88,6 +88,11 @@ std::vector<Install> locate_nccl(Finder& finder, const Package& package, const P
   const std::string& cuda = finder.cuda().version;
   Place matching;
   matching.prefix = join_path(parent_of(place.prefix), cuda + "/nccl");
+  if (!cuda.empty() && !finder.host().is_directory(matching.prefix)) {
+    const Strings of_major =
+        finder.host().glob(join_path(parent_of(place.prefix), split(cuda, ".")[0] + ".*/nccl"));
+    if (!of_major.empty()) matching.prefix = of_major[0];
+  }
   matching.origin = place.origin;
   matching.tier = place.tier;
   matching.outside_sysroot = place.outside_sysroot;
