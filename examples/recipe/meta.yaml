@@ -8,11 +8,20 @@ source:
 
 build:
   # The caller's environment is stripped, so overrides must be passed on.
-  script_env: [USE_DISTRIBUTED, USE_IBVERBS, USE_GLOO_IBVERBS]
+  script_env:
+    - USE_DISTRIBUTED
+    - USE_IBVERBS
+    - USE_GLOO_IBVERBS
 
 requirements:
-  build: [{{ compiler('c') }}, {{ stdlib('c') }}, cmake, ninja, clusterdetect]
-  host: [rdma-core]
+  build:
+    - {{ compiler('c') }}
+    - {{ stdlib('c') }}
+    - cmake
+    - ninja
+    - clusterdetect
+  host:
+    - rdma-core
 
 test:
   commands:

@@ -16,8 +16,14 @@ build:
       USE_GLOO_IBVERBS: ${{ env.get("USE_GLOO_IBVERBS", default="") }}
 
 requirements:
-  build: ["${{ compiler('c') }}", "${{ stdlib('c') }}", cmake, ninja, clusterdetect]
-  host: [rdma-core]
+  build:
+    - ${{ compiler('c') }}
+    - ${{ stdlib('c') }}
+    - cmake
+    - ninja
+    - clusterdetect
+  host:
+    - rdma-core
 
 tests:
   - script: transport

@@ -8,11 +8,23 @@ source:
 
 build:
   skip: true  # [not linux]
-  ignore_run_exports_from: [fmt, tomlplusplus]  # only their headers are used
+  ignore_run_exports_from:  # only their headers are used
+    - fmt
+    - libboost-devel
+    - tomlplusplus
 
 requirements:
-  build: [{{ compiler('cxx') }}, {{ stdlib('c') }}, cmake, ninja]
-  host: [cli11, fmt, libboost-headers, nlohmann_json, tomlplusplus]
+  build:
+    - {{ compiler('cxx') }}
+    - {{ stdlib('c') }}
+    - cmake
+    - ninja
+  host:
+    - cli11
+    - fmt
+    - libboost-devel
+    - nlohmann_json
+    - tomlplusplus
 
 test:
   commands:

@@ -10,10 +10,22 @@ build:
   skip: not linux
 
 requirements:
-  build: ["${{ compiler('cxx') }}", "${{ stdlib('c') }}", cmake, ninja]
-  host: [cli11, fmt, libboost-headers, nlohmann_json, tomlplusplus]
+  build:
+    - ${{ compiler('cxx') }}
+    - ${{ stdlib('c') }}
+    - cmake
+    - ninja
+  host:
+    - cli11
+    - fmt
+    - libboost-devel
+    - nlohmann_json
+    - tomlplusplus
   ignore_run_exports:
-    from_package: [fmt, tomlplusplus]  # only their headers are used
+    from_package:  # only their headers are used
+      - fmt
+      - libboost-devel
+      - tomlplusplus
 
 tests:
   - script: detect --cmake

@@ -69,6 +69,7 @@ def _apt(release, architecture=None):
             "Dir::Etc::sourcelist": state / "sources.list",
             "Dir::Etc::sourceparts": "-",
             "Dir::State::lists": state / "lists",
+            "Dir::State::status": os.devnull,
             "Dir::Cache": state,
             "APT::Sandbox::User": "root",
         }
