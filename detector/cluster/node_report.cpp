@@ -64,21 +64,33 @@ class Picker : public nlohmann::json_sax<nlohmann::json> {
   }
 
   bool pick(const std::string& value) {
-    if (path_.size() == 1) top[path_[0]] = value;
-    if (path_.size() == 2 && path_[0] == "variables" && starts_with(path_[1], "USE_"))
-      switches[path_[1]] = value;
-    if (path_.size() < 3 || path_.size() > 4) return true;
-    const std::string& field = path_[2];
-    if (path_[0] == "packages" && (path_.size() == 3 || field == "features")) {
-      std::string& text = packages[path_[1]][field];
-      text += text.empty() ? value : ", " + value;
-    } else if (path_[0] == "checks" && path_.size() == 4 && field == "traits") {
-      checks.back().traits[path_[3]] = value;
-    } else if (path_[0] == "checks" &&
-               (field == "id" || field == "status" || field == "fix" || field == "findings")) {
-      checks.back().fields.emplace(field, value);
+    const std::size_t depth = path_.size();
+    if (depth == 0 || depth > 4) return true;
+    const std::string_view section = path_[0];
+    if (depth == 1) {
+      top[path_[0]] = value;
+    } else if (depth == 2) {
+      if (section == "variables" && starts_with(path_[1], "USE_")) switches[path_[1]] = value;
+    } else if (section == "packages") {
+      pick_of_package(path_[2], value);
+    } else if (section == "checks") {
+      pick_of_check(path_[2], value);
     }
     return true;
+  }
+
+  void pick_of_package(std::string_view field, const std::string& value) {
+    if (path_.size() > 3 && field != "features") return;
+    std::string& text = packages[path_[1]][path_[2]];
+    text += text.empty() ? value : ", " + value;
+  }
+
+  void pick_of_check(std::string_view field, const std::string& value) {
+    if (field == "traits" && path_.size() == 4) {
+      checks.back().traits[path_[3]] = value;
+    } else if (field == "id" || field == "status" || field == "fix" || field == "findings") {
+      checks.back().fields.try_emplace(path_[2], value);
+    }
   }
 
   Strings path_;  // a key for each open object, a blank for each open array
