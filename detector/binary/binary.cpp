@@ -65,8 +65,8 @@ Fact binary_fact(File& file) {
 }
 
 // Damage that only such a question meets leaves it unanswered.
-const Fact& ask_library(Host& host, const std::string& question, const std::string& path,
-                        const std::function<Fact(File&)>& read) {
+Fact ask_library(Host& host, const std::string& question, const std::string& path,
+                 const std::function<Fact(File&)>& read) {
   return host.ask(question + " in " + path, [&](const Machine& machine) {
     File file = machine.open(path);
     try {
@@ -176,8 +176,8 @@ Binary read_binary(Host& host, const std::string& path) {
 }
 
 Answer defines_symbol(Host& host, const std::string& path, const std::string& symbol) {
-  const Fact& fact = ask_library(host, "symbol " + symbol, path,
-                                 [&](File& file) { return symbol_fact(file, symbol); });
+  const Fact fact = ask_library(host, "symbol " + symbol, path,
+                                [&](File& file) { return symbol_fact(file, symbol); });
   if (fact.empty()) return Answer::kUnknown;
   return fact[0] == "yes" ? Answer::kYes : Answer::kNo;
 }
@@ -241,7 +241,7 @@ Strings string_abis(Host& host, const std::string& path, const std::string& mang
 }
 
 PositionDependence position_dependence(Host& host, const std::string& archive) {
-  const Fact& fact = ask_library(host, "position-dependence", archive, [](File& file) {
+  const Fact fact = ask_library(host, "position-dependence", archive, [](File& file) {
     Fact members(2);
     Archive(file).each_object([&](const std::string& name, const Elf& object) {
       const Linkable linkable = linkable_into(object);

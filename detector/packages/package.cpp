@@ -28,7 +28,7 @@ const std::vector<Package>& all_packages() {
   return packages;
 }
 
-const Package& package_named(std::string_view name, const std::string& setting) {
+const Package& package_named(std::string_view name, std::string_view setting) {
   const std::string wanted = lower(trim(name));
   Strings names;
   for (const auto& package : all_packages()) {
@@ -38,8 +38,8 @@ const Package& package_named(std::string_view name, const std::string& setting) 
     }
     names.push_back(package.name);
   }
-  throw InputError(setting + ": there is no package '" + std::string(name) + "'; there are " +
-                   join(names, ", "));
+  throw InputError(std::string(setting) + ": there is no package '" + std::string(name) +
+                   "'; there are " + join(names, ", "));
 }
 
 Package plain_package(const std::string& name, const std::string& header,

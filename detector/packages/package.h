@@ -70,6 +70,6 @@ Package plain_package(const std::string& name, const std::string& header,
 const std::vector<Package>& all_packages();
 // By name in any letter case, or by a common alias. An unknown one is an InputError about
 // `setting`.
-const Package& package_named(std::string_view name, const std::string& setting);
+const Package& package_named(std::string_view name, std::string_view setting);
 
 }  // namespace clusterdetect

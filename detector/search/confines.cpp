@@ -113,9 +113,12 @@ std::vector<Place> Confines::apply(std::vector<Place> places) const {
   for (auto& place : places) {
     if (is_in_a_root(place.prefix)) continue;
     if (place.prefix == "/" && !host_.is_directory("/include")) continue;
-    place.outside_sysroot =
-        only_roots_ ||
-        (has_own_system && (place.tier == Tier::kSystem || is_system_prefix(place.prefix)));
+    // Under /usr, only what the user names is taken; in a recipe, nothing else is.
+    const bool is_hosts = is_system_prefix(place.prefix) || place.tier == Tier::kSystem ||
+                          (place.tier >= Tier::kModule &&
+                           (environments_.in_conda_build || is_within(place.prefix, "/usr")) &&
+                           !is_within(place.prefix, environments_.conda));
+    place.outside_sysroot = only_roots_ || (has_own_system && is_hosts);
     // In a cross build nobody wonders why the host's copy was passed over.
     if (place.outside_sysroot && toolchain_.is_cross && only_roots_ && place.tier > Tier::kHint)
       continue;
