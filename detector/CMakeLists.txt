@@ -46,6 +46,22 @@ set_target_properties(
   PROPERTIES UNITY_BUILD ${ClusterDetect_UNITY} UNITY_BUILD_BATCH_SIZE 0
 )
 
+# Most of the time to compile the rest goes to the libraries' headers, so it is a unit a directory.
+foreach(source IN LISTS tool_sources)
+  string(REGEX REPLACE ".*/([a-z]+)/[^/]+$" "\\1" directory "${source}")
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${directory})
+endforeach()
+set_source_files_properties(
+  checks/launch.cpp
+  checks/npu.cpp
+  checks/system.cpp
+  PROPERTIES UNITY_GROUP checks2
+)
+set_target_properties(
+  clusterdetect_tool
+  PROPERTIES UNITY_BUILD ${ClusterDetect_UNITY} UNITY_BUILD_MODE GROUP
+)
+
 add_executable(probe probe/main.cpp)
 target_link_libraries(probe PRIVATE clusterdetect_core)
 add_executable(detect cli/main.cpp)

@@ -10,14 +10,14 @@
 namespace clusterdetect {
 namespace {
 
-using nlohmann::json;
+using Document = nlohmann::json;
 
 constexpr int kSchema = 1;
 constexpr std::size_t kLargestCapture = std::size_t{64} << 20U;
 constexpr std::string_view kEnvironment = "env ";
 
 std::string json_text(std::string_view text) {
-  return json(percent_encode(text)).dump();
+  return Document(percent_encode(text)).dump();
 }
 
 std::string section(const char* name, const Variables& members) {
@@ -79,16 +79,16 @@ std::string format_capture(const Capture& capture) {
 }
 
 Capture parse_capture(std::string_view text, const std::string& file) {
-  const auto refuse_nesting = [&file](int depth, json::parse_event_t, const json&) {
+  const auto refuse_nesting = [&file](int depth, Document::parse_event_t, const Document&) {
     if (depth > 8) throw InputError(file + " is not a capture: it is nested too deeply");
     return true;
   };
   try {
-    const json document = json::parse(text, refuse_nesting);
+    const Document document = Document::parse(text, refuse_nesting);
     if (!document.is_object() || document.value("format", "") != kCaptureFormat) {
       throw InputError(file + " is not a capture; `detect capture FILE` writes one");
     }
-    if (const json& schema = document.at("schema"); schema != kSchema) {
+    if (const Document& schema = document.at("schema"); schema != kSchema) {
       throw InputError(fmt::format(
           "{} has schema {}, and this ClusterDetect reads {}; replay it with a newer release", file,
           schema.dump(), kSchema));
@@ -107,7 +107,7 @@ Capture parse_capture(std::string_view text, const std::string& file) {
       capture.facts[percent_decode(question)] = std::move(fact);
     }
     return capture;
-  } catch (const json::exception& error) {
+  } catch (const Document::exception& error) {
     throw InputError(fmt::format("{} is damaged, or is not a capture: {:.300}", file,
                                  percent_encode(error.what())));
   }
