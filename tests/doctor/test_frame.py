@@ -73,7 +73,7 @@ class Frame(NodeTest):
     def test_saved_reports(self):
         self.write("/etc/resolv.conf")
         site = self.config('[[check]]\nid = "odd"\npath = "/a<b>&\\"\\u0001]]>"')
-        common = ["doctor", "--root", self.root, *site]
+        common = ["doctor", "--root", self.root, "--skip", "system.disk", *site]  # free space drifts
         for _ in range(2):  # our own files are replaced
             self.assertEqual(self.detect(*common, "--output", "r.json", "--junit", "r.xml").returncode, 1)
         self.assertEqual((self.scratch / "r.json").read_text(), self.detect(*common, "--json").stdout)
