@@ -31,7 +31,7 @@ def run(command: Words, text: str = "", **environment: str) -> str:
 
 def timer(command: Words, **environment: str) -> Callable[[], float]:
     """Milliseconds from spawn to exit, with as little of Python in between as can be."""
-    words = [shutil.which(command[0]) or "", *map(str, command[1:])]
+    words = [shutil.which(str(command[0])) or "", *map(str, command[1:])]
     variables = {**os.environ, **environment}
     quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_WRONLY, 0) for number in (1, 2)]
 
@@ -179,7 +179,7 @@ class Bench:
         table(["Input (ms)", *(f"`{name}`" for name in commands)], *([name, *(f"{ms:.1f}" for ms in row.values())] for name, row in times.items()))
 
         routes = {"targets": "ClusterDetect", "plain": "three plain finds, no MPI", "tuned": "stock, tuned"}
-        counted = {"usual": {}, **{name: inputs[name] for name in list(inputs)[1:3]}}
+        counted: dict[str, dict[str, str]] = {"usual": {}, **{name: inputs[name] for name in list(inputs)[1:3]}}
         table(["File-system calls, first configure", *routes.values()],
               *([name, *(str(self.file_system_calls(route, **environment)) for route in routes)] for name, environment in counted.items()))
 

@@ -30,7 +30,7 @@ std::map<std::string, Demand> parse_demands(const std::string& list, const std::
     const Strings parts = split(word, ":");
     std::string_view rest = parts.empty() ? word : parts[0];
     const auto take_until = [&rest](std::size_t end) {
-      const std::string taken(rest.substr(0, end));
+      std::string taken(rest.substr(0, end));
       rest.remove_prefix(taken.size());
       return taken;
     };

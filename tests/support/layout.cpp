@@ -36,7 +36,7 @@ std::string version_symbol(const std::string& version) {
 fs::path compile(const toml::table& file) {
   std::ostringstream description;
   description << file;
-  const fs::path done =
+  fs::path done =
       fs::path(LAYOUT_CACHE) / std::to_string(std::hash<std::string>()(description.str()));
   if (fs::exists(done)) return done;
 
