@@ -51,12 +51,6 @@ foreach(source IN LISTS tool_sources)
   string(REGEX REPLACE ".*/([a-z]+)/[^/]+$" "\\1" directory "${source}")
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${directory})
 endforeach()
-set_source_files_properties(
-  checks/launch.cpp
-  checks/npu.cpp
-  checks/system.cpp
-  PROPERTIES UNITY_GROUP checks2
-)
 set_target_properties(
   clusterdetect_tool
   PROPERTIES UNITY_BUILD ${ClusterDetect_UNITY} UNITY_BUILD_MODE GROUP

@@ -7,7 +7,7 @@
 namespace clusterdetect {
 namespace {
 
-struct Row {
+struct LauncherSigns {
   LauncherKind kind;
   const char* name;
   const char* sign;  // a variable that only such a launch has
@@ -16,21 +16,23 @@ struct Row {
 };
 
 using Kind = LauncherKind;
-constexpr std::array kRows = {
-    Row{Kind::kTorchrun, "torchrun", "TORCHELASTIC_RUN_ID", "RANK", "WORLD_SIZE"},
-    Row{Kind::kOpenMpi5, "Open MPI 5's mpiexec", "PRTE_LAUNCHED", "OMPI_COMM_WORLD_RANK",
-        "OMPI_COMM_WORLD_SIZE"},
-    Row{Kind::kOpenMpi4, "Open MPI's mpiexec", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_RANK",
-        "OMPI_COMM_WORLD_SIZE"},
-    Row{Kind::kHydra, "MVAPICH2's launcher", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK",
-        "MV2_COMM_WORLD_SIZE"},
-    Row{Kind::kHydra, "Hydra (MPICH's mpiexec)", "MPI_LOCALNRANKS", "PMI_RANK", "PMI_SIZE"},
-    Row{Kind::kPals, "Cray PALS", "PALS_RANKID", "PALS_RANKID", "PMI_SIZE"},
+constexpr std::array kLaunchers = {
+    LauncherSigns{Kind::kTorchrun, "torchrun", "TORCHELASTIC_RUN_ID", "RANK", "WORLD_SIZE"},
+    LauncherSigns{Kind::kOpenMpi5, "Open MPI 5's mpiexec", "PRTE_LAUNCHED", "OMPI_COMM_WORLD_RANK",
+                  "OMPI_COMM_WORLD_SIZE"},
+    LauncherSigns{Kind::kOpenMpi4, "Open MPI's mpiexec", "OMPI_COMM_WORLD_RANK",
+                  "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    LauncherSigns{Kind::kHydra, "MVAPICH2's launcher", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK",
+                  "MV2_COMM_WORLD_SIZE"},
+    LauncherSigns{Kind::kHydra, "Hydra (MPICH's mpiexec)", "MPI_LOCALNRANKS", "PMI_RANK",
+                  "PMI_SIZE"},
+    LauncherSigns{Kind::kPals, "Cray PALS", "PALS_RANKID", "PALS_RANKID", "PMI_SIZE"},
     // srun --mpi=pmi2 sets PMI_RANK too. A batch shell has SLURM_PROCID, and is no launch.
-    Row{Kind::kSrun, "srun", "PMI_JOBID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    Row{Kind::kHydra, "Hydra (MPICH's mpiexec)", "PMI_RANK", "PMI_RANK", "PMI_SIZE"},
-    Row{Kind::kHydra, "Hydra (MPICH's mpiexec)", "MPI_LOCALNRANKS", "PMI_ID", "PMI_SIZE"},
-    Row{Kind::kSrun, "srun", "SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    LauncherSigns{Kind::kSrun, "srun", "PMI_JOBID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    LauncherSigns{Kind::kHydra, "Hydra (MPICH's mpiexec)", "PMI_RANK", "PMI_RANK", "PMI_SIZE"},
+    LauncherSigns{Kind::kHydra, "Hydra (MPICH's mpiexec)", "MPI_LOCALNRANKS", "PMI_ID", "PMI_SIZE"},
+    LauncherSigns{Kind::kSrun, "srun", "SLURM_STEP_NUM_TASKS", "SLURM_PROCID",
+                  "SLURM_STEP_NUM_TASKS"},
 };
 
 }  // namespace
@@ -45,7 +47,7 @@ std::optional<std::uint64_t> Launch::size() const {
 
 std::optional<Launch> read_launch(Host& host) {
   const auto is_set = [&](const char* name) { return !env_value(host, name).empty(); };
-  for (const auto& row : kRows) {
+  for (const auto& row : kLaunchers) {
     if (!is_set(row.sign) || !is_set(row.rank)) continue;
     return Launch{row.kind,
                   row.name,

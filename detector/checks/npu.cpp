@@ -53,7 +53,7 @@ Verdict judge_health(const NpuSmi& smi) {
   return healthy == 0 ? verdict : verdict.pass(counted(healthy, "healthy chip"));
 }
 
-Verdict judge_count(const Config& config, const NpuSmi& smi, const Pci& pci) {
+Verdict judge_npu_count(const Config& config, const NpuSmi& smi, const Pci& pci) {
   if (smi.run.was_run() && !smi.has_answered()) return smi.without_answer();
   const std::size_t count = smi.has_answered() ? smi.info.chips.size() : pci.npus.size();
   Verdict verdict;
@@ -124,7 +124,7 @@ bool judge_port(Verdict& verdict, const NpuPort& port, bool is_network_unused) {
   return true;
 }
 
-Verdict judge_links(const NpuSmi& smi, const NpuPorts& ports) {
+Verdict judge_npu_links(const NpuSmi& smi, const NpuPorts& ports) {
   if (!smi.has_answered()) return smi.without_answer();
   if (ports.all.empty()) return skipped("these NPUs have no network ports");
   const ToolRun& first = ports.all[0].link;
@@ -156,9 +156,9 @@ Checks npu_checks() {
       make_check("npu.count", "The driver sees every NPU",
                  "look for driver errors in dmesg; power-cycle the node, and reseat a card that "
                  "stays away",
-                 judge_count),
+                 judge_npu_count),
       make_check("npu.links", "The NPUs' network links are up",
-                 "check the cable, the optical module and the switch port", judge_links),
+                 "check the cable, the optical module and the switch port", judge_npu_links),
   };
 }
 

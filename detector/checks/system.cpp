@@ -57,7 +57,7 @@ Disks Disks::gather(Gatherer& gatherer) {
 }
 
 Verdict judge_disks(const Config& config, const Disks& disks) {
-  constexpr double kGiB = 1 << 30;
+  constexpr double kBytesInGiB = 1 << 30;
   const double wanted = config.min_free_gib.value_or(1);
   Verdict verdict;
   for (const auto& [path, space] : disks.all) {
@@ -65,7 +65,7 @@ Verdict judge_disks(const Config& config, const Disks& disks) {
       verdict.error("cannot read the free space of " + path, "mount it, or correct disk.paths");
     } else if (space->size == 0 || (space->is_read_only && config.disk_paths.empty())) {
       verdict.note(path + " is read-only or has no size");
-    } else if (static_cast<double>(space->free) >= wanted * kGiB) {
+    } else if (static_cast<double>(space->free) >= wanted * kBytesInGiB) {
       verdict.pass(fmt::format("{} has {} free", path, size_text(space->free)));
     } else {
       verdict.add(

@@ -74,13 +74,6 @@ Config config_of(const CheckOptions& options, const std::string& text) {
   return config;
 }
 
-Session session_with(const Session& session, const Variables& variables) {
-  if (variables == session.variables()) return session;
-  CommonOptions options;
-  for (const auto& [name, value] : variables) options.definitions.push_back(name + "=" + value);
-  return Session(options);
-}
-
 std::shared_ptr<Gatherer> make_gatherer(const Session& session, Config config) {
   return std::make_shared<Gatherer>(session.host(), std::move(config),
                                     [session] { return session.detect(Depth::kEveryCopy); });

@@ -32,8 +32,6 @@ std::string read_config_text(const CheckOptions& options);
 // With --timeout on top.
 Config config_of(const CheckOptions& options, const std::string& text);
 
-// `session` itself if it has these settings, else a new one on this machine.
-Session session_with(const Session& session, const Variables& variables);
 std::shared_ptr<Gatherer> make_gatherer(const Session& session, Config config);
 
 // Lists or runs the chosen checks, prints and saves the report, and gives the exit status.

@@ -42,7 +42,7 @@ int run_as_node(const Session& session, const NodeRequest& request) {
   config.timeout = request.timeout;
   Variables variables = session.variables();
   variables.insert(request.variables.begin(), request.variables.end());
-  const auto gatherer = make_gatherer(session_with(session, variables), config);
+  const auto gatherer = make_gatherer(session.with_variables(variables), config);
   gatherer->start<Detection>();
   const Checks checks = select_checks(doctor_checks(config), request.check_ids, {});
   auto report = checks_json({kNodeReportTitle, greeting.host, run_checks(checks, *gatherer)});

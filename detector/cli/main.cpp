@@ -4,6 +4,7 @@
 #include <array>
 #include <exception>
 
+#include "base/error.h"
 #include "base/path.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -30,21 +31,22 @@ constexpr std::array kSubcommands = {
     Subcommand{"compare", "Name the nodes whose saved reports differ", setup_compare},
 };
 
+constexpr const char* kCommonGroup = "Common options";
+
 void add_common_options(CLI::App& app, CommonOptions& options) {
-  constexpr const char* kGroup = "Common options";
   const auto add_list = [&app](const char* name, const char* type, Strings& list,
                                const char* help) {
     app.add_option_function<Strings>(
            name, [&list](const Strings& values) { append(list, values); }, help)
         ->allow_extra_args(false)
         ->type_name(type)
-        ->group(kGroup);
+        ->group(kCommonGroup);
   };
   const auto add_value = [&app](const char* name, const char* type, std::string& value,
                                 const char* help) {
     app.add_option(name, value, help)
         ->type_name(type)
-        ->group(kGroup)
+        ->group(kCommonGroup)
         ->check([](const std::string& text) { return text.empty() ? "must not be empty" : ""; });
   };
   add_list("-D", "NAME=VALUE", options.definitions, "Set a variable, as for CMake");
@@ -97,6 +99,12 @@ int run_command_line(int argc, char** argv) {
     app.parse(marked_arguments(argc, argv));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitDone : kExitBadInput;
+  }
+  for (const CLI::Option* format : app.get_options()) {
+    if (format->count() == 0 || format->get_group() == kCommonGroup ||
+        app.get_subcommands().empty())
+      continue;
+    throw InputError(format->get_name() + " must come after the command, if that command has it");
   }
   const Session session(options);
   const int status = action(session);

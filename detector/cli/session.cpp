@@ -78,6 +78,12 @@ Session::Session(const CommonOptions& options) {
   if (!options.profile.empty()) variables_["ClusterDetect_PROFILE"] = options.profile;
 }
 
+Session Session::with_variables(Variables variables) const {
+  Session other = *this;
+  other.variables_ = std::move(variables);
+  return other;
+}
+
 Report Session::detect(Depth depth, const Strings& also) const {
   Variables variables = variables_;
   extend(variables, "ClusterDetect__WANTED", also);

@@ -29,6 +29,8 @@ class Session {
   [[nodiscard]] const std::shared_ptr<Host>& host() const { return host_; }
   // What -D, --require, --with and --profile said, as CMake variables.
   [[nodiscard]] const Variables& variables() const { return variables_; }
+  // The same machine with other settings.
+  [[nodiscard]] Session with_variables(Variables variables) const;
   // Detects the usual packages and `also`.
   [[nodiscard]] Report detect(Depth depth, const Strings& also = {}) const;
   // Says so if a replay was asked what its capture does not hold.

@@ -65,7 +65,7 @@ int verify(const Session& session, const VerifyOptions& options) {
   config.timeout = config.timeout.value_or(kRunTimeout);
   Variables variables = session.variables();
   const MpiJob job{options.ranks, launcher_words(options, *session.host(), variables)};
-  const auto gatherer = make_gatherer(session_with(session, variables), config);
+  const auto gatherer = make_gatherer(session.with_variables(variables), config);
   const Report& report = gatherer->get<Detection>().report;
   const int detected = announce(report);
   if (detected == kExitBadInput) return detected;

@@ -52,6 +52,7 @@ class Report(Scenario):
             (["--root", ""], "must not be empty"),
             (["--build-dir", "E"], "no tree"),
             (["loads", "E/include/nccl.h"], "not a program or a shared library"),
+            (["--json", "doctor"], "must come after the command"),
             (["expalin"], "expalin"),
         ):
             self.assert_says(self.detect(*arguments, status=2).stderr, cause)
