@@ -131,7 +131,8 @@ class Detection {
     const Refusal& refusal = outcome.refusal;
     const bool fails_demand =
         contains(" too-old too-new missing-feature wrong-linkage ", " " + refusal.reason + " ");
-    if (outcome.pinned) {
+    // A wrapper that we cannot read may still work, so it is left to CMake's FindMPI.
+    if (outcome.pinned && refusal.reason != "opaque-wrapper") {
       (fails_demand ? report_.unmet : report_.bad_inputs)
           .push_back(with_fix(refusal.detail + " (" + refusal.reason + ")", refusal));
     } else if (required_.count(package.name) > 0) {

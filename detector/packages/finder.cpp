@@ -190,7 +190,8 @@ Outcome Finder::search_for(const Package& package, const Demand& wished) {
     outcome.refusal = most_telling_refusal(host(), outcome);
     if (outcome.refusal.fix.empty())
       outcome.refusal.fix = install_advice(*this, package, outcome.refusal.reason);
-    if (outcome.pinned) outcome.refusal = blame_pins(pins, outcome.refusal);
+    if (outcome.pinned && outcome.refusal.reason != "opaque-wrapper")
+      outcome.refusal = blame_pins(pins, outcome.refusal);
   }
   return outcome;
 }

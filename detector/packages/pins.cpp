@@ -219,7 +219,11 @@ void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome) {
       return has(split(meant, ";"), tidy_path(typed));
     };
     const Strings typed = split(pin.given.value, ";");
-    if (meant.empty() || std::any_of(typed.begin(), typed.end(), is_meant)) continue;
+    if (meant.empty()) continue;
+    if (std::any_of(typed.begin(), typed.end(), is_meant)) {
+      if (typed.size() > 1) chosen.more_entries[pin.given.name] = join(typed, ";");
+      continue;
+    }
     const bool is_overruled =
         pin.given.from_environment && outcome.pinned && !has(pins.used, pin.given.name);
     // PyTorch keeps the CUDA library in Gloo_LIBRARY.

@@ -44,7 +44,7 @@ Strings package_lines(const Report& report, const Outcome& outcome, bool colour)
     for (const Install* other : outcome.candidates()) {
       if (other->usable()) break;
       if (other->tier > Tier::kHint && other->prefix != install.prefix &&
-          !other->include_dir.empty()) {
+          other->refusal.reason != "runtime-only" && other->refusal.reason != "unreadable") {
         add_detail("passed over: " + other->refusal.detail);
         break;
       }

@@ -191,12 +191,13 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
                                        ? "there is no such program"
                                        : "no mpi.h and MPI library belong to " + wrapper);
     }
-    if (installs.empty() || (!pin.given.from_environment && !found[0].usable())) {
+    if (installs.empty() || (!pin.given.from_environment && !found[0].usable() &&
+                             found[0].refusal.reason != "opaque-wrapper")) {
       installs = std::move(found);
       pins.used = {pin.given.name};
     } else if (pin.given.from_environment != pins.all[0].given.from_environment) {
       continue;
-    } else if (!installs[0].is_in_compiler && installs[0].usable() &&
+    } else if (!installs[0].is_in_compiler && installs[0].usable() && found[0].usable() &&
                !host.same_file(found[0].library, installs[0].library)) {
       if (pin.role == "launcher") {
         installs[0].warnings.push_back(pin.given.describe() + " belongs to another MPI than " +

@@ -51,6 +51,7 @@ struct WrapperFlags {
   Strings include_dirs;
   Strings library_dirs;
   std::string compiler;
+  std::string other_wrapper;  // that a site's script hands over to
   bool links_mpich = false;
   bool answers_queries = true;
 };
@@ -66,14 +67,16 @@ Fact wrapper_fact(std::string_view text) {
     const bool is_setting =
         equals != std::string::npos && name.find_first_of(" \t") == std::string::npos;
     if (!is_setting && !contains(line, " -I") && !contains(line, " -L") && !contains(line, " -l") &&
-        !contains(line, "-conda"))
+        !contains(line, "-conda") && !contains(line, "/mpicc"))
       continue;
     const Strings values =
         shell_words(expand_variables(is_setting ? line.substr(equals + 1) : line, variables, "$"));
     if (is_setting && !values.empty() && variables.size() < 256) variables.emplace(name, values[0]);
     for (const auto& word : values) {
       const bool names_directory = starts_with(word, "-I/") || starts_with(word, "-L/");
-      if ((names_directory || word == "-lmpich") && words.size() < 64) add_once(words, word);
+      const bool names_wrapper = starts_with(word, "/") && starts_with(name_of(word), "mpicc");
+      if ((names_directory || names_wrapper || word == "-lmpich") && words.size() < 64)
+        add_once(words, word);
       if (contains(word, "-conda") && contains(word, "-linux-gnu-"))
         variables.emplace("compiler", word);
     }
@@ -95,6 +98,10 @@ WrapperFlags read_flags(Finder& finder, const std::string& file) {
   flags.compiler = contains(fact[0], "$") ? "" : fact[0];
   flags.answers_queries = !fact[1].empty();
   flags.links_mpich = has(fact, "-lmpich");
+  for (std::size_t i = 2; i < fact.size(); ++i) {
+    if (starts_with(fact[i], "/") && finder.host().is_program(fact[i]))
+      flags.other_wrapper = tidy_path(fact[i]);
+  }
   for (const auto& directory : flag_values(fact, "-I"))
     flags.include_dirs.push_back(finder.inputs().path(directory));
   for (const auto& directory : flag_values(fact, "-L"))
@@ -107,8 +114,8 @@ WrapperFlags read_wrapper(Finder& finder, const std::string& wrapper, const std:
   if (finder.loader().binary(wrapper).kind != BinaryKind::kScript) return read_flags(finder, data);
   // A site's script may only stand in front of Open MPI's own wrapper.
   const WrapperFlags flags = read_flags(finder, wrapper);
-  const bool says_nothing =
-      flags.include_dirs.empty() && flags.compiler.empty() && ending_of(wrapper) != ".mpich";
+  const bool says_nothing = flags.include_dirs.empty() && flags.compiler.empty() &&
+                            flags.other_wrapper.empty() && ending_of(wrapper) != ".mpich";
   return says_nothing && finder.host().is_file(data) ? read_flags(finder, data) : flags;
 }
 
@@ -222,10 +229,16 @@ void seed_find_mpi(Finder& finder, Install& install) {
 std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, Place place,
                                        const std::string& wrapper) {
   Host& host = finder.host();
-  const std::string own = own_name_of(finder.inputs(), wrapper);
+  std::string own;
+  WrapperFlags flags;
+  flags.other_wrapper = wrapper;
+  for (int handovers = 0;
+       handovers < 4 && flags.include_dirs.empty() && !flags.other_wrapper.empty(); ++handovers) {
+    own = own_name_of(finder.inputs(), flags.other_wrapper);
+    place.prefix = parent_of(own) == "/bin" ? "/usr" : prefix_of(parent_of(own));
+    flags = read_wrapper(finder, own, place.prefix);
+  }
   const std::string ending = ending_of(own);
-  place.prefix = parent_of(own) == "/bin" ? "/usr" : prefix_of(parent_of(own));
-  const WrapperFlags flags = read_wrapper(finder, own, place.prefix);
   // In a sysroot, a wrapper's paths are those of the target.
   const std::string& sysroot = finder.toolchain().sysroot;
   const auto located = [&](Strings directories) {
@@ -246,6 +259,12 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
   auto installs = pair_up(finder, named, place, include_dirs, place.library_dirs);
   if (installs.empty() || installs[0].library.empty()) {
     installs = pair_up(finder, named, place, include_dirs, library_dirs_in(finder, place));
+  }
+  if (installs.empty() && flags.include_dirs.empty() && starts_with(name_of(wrapper), "mpi")) {
+    installs = {install_at(place)};
+    installs[0].refuse("opaque-wrapper",
+                       "which MPI " + wrapper + " stands for cannot be read from it",
+                       "set MPI_HOME to that MPI's own prefix");
   }
 
   Variables programs;
