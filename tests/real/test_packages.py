@@ -11,7 +11,8 @@ from programs import MainJob
 
 class Packages(MainJob):
     def check_installed(self, prefix):
-        shutil.rmtree(self.tree, ignore_errors=True)
+        for tree in (self.tree, self.root / "other"):
+            shutil.rmtree(tree, ignore_errors=True)
         self.environment["PATH"] = f"{self.conda}/bin:{prefix}/bin:/usr/bin:/bin"
         self.check_allreduce()
         self.assert_cache(ClusterDetect_DIR=prefix / "share/cmake/ClusterDetect")
