@@ -18,7 +18,8 @@ std::string macro_value(std::string_view text) {
 Variables parse_macros(std::string_view text, const Strings& names, std::size_t* last_at) {
   Variables macros;
   std::size_t slash = text.find('/');
-  for (auto at = text.find('#'); at != std::string_view::npos; at = text.find('#', at)) {
+  for (auto at = text.find('#'); at != std::string_view::npos && macros.size() < names.size();
+       at = text.find('#', at)) {
     if (slash < at) {
       const auto opening = text.substr(slash, 2);
       const auto end = opening == "/*"   ? text.find("*/", slash + 2)

@@ -11,27 +11,22 @@ namespace {
 
 constexpr const char* kCacheFile = "/etc/ld.so.cache";
 
-Fact cache_lookup(std::string_view cache, const std::string& name) {
+// Names and paths, as views into the cache's bytes.
+SystemLibraries::Entries cache_entries(std::string_view cache) {
   constexpr std::uint64_t kHeader = 48, kEntry = 24;
   // Before glibc 2.32 the table follows one in an older format.
   cache.remove_prefix(std::min(cache.find("glibc-ld.so.cache1.1"), cache.size()));
-  Fact paths;
-  if (cache.size() < kHeader) return paths;
+  SystemLibraries::Entries entries;
+  if (cache.size() < kHeader) return entries;
   const bool big_endian = cache[28] == 3;
-  const auto number = [&](std::uint64_t at, unsigned width) {
-    return number_at(cache, at, width, big_endian);
-  };
-  const auto end = kHeader + std::min(number(20, 4), (cache.size() - kHeader) / kEntry) * kEntry;
-  const std::string_view key(name.c_str(), name.size() + 1);
+  const auto number = [&](std::uint64_t at) { return number_at(cache, at, 4, big_endian); };
+  const auto end = kHeader + std::min(number(20), (cache.size() - kHeader) / kEntry) * kEntry;
   for (auto at = kHeader; at < end; at += kEntry) {
-    const auto key_at = number(at + 4, 4);
     // Entries with hardware capabilities are tuned builds of the plain one.
-    if (key_at < cache.size() && cache.compare(key_at, key.size(), key) == 0 &&
-        number(at + 16, 8) == 0) {
-      paths.emplace_back(string_at(cache, number(at + 8, 4)));
-    }
+    if (number(at + 16) != 0 || number(at + 20) != 0) continue;
+    entries.emplace_back(string_at(cache, number(at + 4)), string_at(cache, number(at + 8)));
   }
-  return paths;
+  return entries;
 }
 
 }  // namespace
@@ -52,8 +47,15 @@ bool SystemLibraries::has_cache() {
 
 const Strings& SystemLibraries::cached(const std::string& name) {
   return host_.ask("ld.so.cache " + name, [&](const Machine& machine) {
-    if (!cache_) cache_ = machine.open(kCacheFile).read(0, kTableLimit);
-    return cache_lookup(*cache_, name);
+    if (!cache_) {
+      cache_ = std::make_shared<const std::string>(machine.open(kCacheFile).read(0, kTableLimit));
+      entries_ = cache_entries(*cache_);
+    }
+    Fact paths;
+    for (const auto& [key, path] : entries_) {
+      if (key == name) paths.emplace_back(path);
+    }
+    return paths;
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -13,6 +14,8 @@ Strings default_library_directories(const std::string& architecture, const std::
 // The system's configuration of the loader: /etc/ld.so.cache and what it is made from.
 class SystemLibraries {
  public:
+  using Entries = std::vector<std::pair<std::string_view, std::string_view>>;
+
   SystemLibraries(Host& host, std::string sysroot) : host_(host), sysroot_(std::move(sysroot)) {}
 
   bool has_cache();
@@ -26,7 +29,8 @@ class SystemLibraries {
 
   Host& host_;
   std::string sysroot_;
-  std::optional<std::string> cache_;
+  std::shared_ptr<const std::string> cache_;  // stays put for `entries_`, should this be moved
+  Entries entries_;
   std::optional<Strings> configured_;
 };
 

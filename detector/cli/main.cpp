@@ -88,7 +88,11 @@ int run_command_line(int argc, char** argv) {
   CommonOptions options;
   Action action = setup_report(app);
   add_common_options(app, options);
+  Strings arguments = marked_arguments(argc, argv);
+  const bool wants_help = has(arguments, "--help") || has(arguments, "-h");
   for (const auto& subcommand : kSubcommands) {
+    // Setting up all of them would take a fifth of `detect --cmake`.
+    if (!wants_help && !has(arguments, subcommand.name)) continue;
     CLI::App* command = app.add_subcommand(subcommand.name, subcommand.summary);
     command->footer("");
     command->callback([&action, chosen = subcommand.setup(*command)] { action = chosen; });
@@ -96,7 +100,7 @@ int run_command_line(int argc, char** argv) {
     unmark_positionals(*command);
   }
   try {
-    app.parse(marked_arguments(argc, argv));
+    app.parse(std::move(arguments));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kExitDone : kExitBadInput;
   }

@@ -10,12 +10,17 @@ namespace {
 
 // Names that exist, in the linker's order of preference. A wheel has only the SONAME.
 Strings library_files(Finder& finder, const Package& package, const Strings& directories,
-                      bool has_header) {
+                      bool has_header, Tier tier) {
   Host& host = finder.host();
   Strings names;
   for (const auto& library : package.libraries) names.push_back("lib" + library + ".so");
   append(names, package.sonames);
   for (const auto& library : package.libraries) names.push_back("lib" + library + ".a");
+  // Most places have nothing. Without a header there, only a run-time package is worth the calls.
+  if (!has_header && tier >= Tier::kModule) {
+    names.resize(1);
+    append(names, package.sonames);
+  }
   Strings files;
   for (const auto& directory : directories) {
     if (!host.is_directory(directory) || finder.search().confines().ignores_directory(directory))
@@ -92,7 +97,8 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
       found.refuse("dangling-link", header + " is a link to nothing");
     if (kind == FileKind::kFile || kind == FileKind::kBrokenLink) found.include_dir = directory;
   }
-  const Strings files = library_files(finder, package, library_dirs, !found.include_dir.empty());
+  const Strings files =
+      library_files(finder, package, library_dirs, !found.include_dir.empty(), place.tier);
   if (files.empty() && found.include_dir.empty()) return {};
   if (place.outside_sysroot) {
     const std::string& sysroot = finder.toolchain().sysroot;

@@ -141,6 +141,8 @@ std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Pl
   add_once(wrappers, place.file.empty() ? "" : c_wrapper_of(finder.inputs(), place.file));
   if (wrappers.empty() && !finder.search().confines().ignores_directory(directory))
     wrappers = c_wrappers_in(host, directory);
+  // PATH chooses Debian's default MPI. Its other one has its turn with the system's prefixes.
+  if (place.tier == Tier::kModule && wrappers.size() > 1) wrappers.resize(1);
   std::vector<Install> installs;
   for (const auto& wrapper : wrappers) {
     for (auto& install : locate_by_wrapper(finder, package, place, wrapper))
