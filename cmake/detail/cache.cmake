@@ -6,6 +6,12 @@
 #   ClusterDetect__WRITTEN        the names that we wrote
 #   ClusterDetect__LAST_<name>    the value that we wrote
 
+# -D and presets leave this help text, until the project gives the entry its own.
+macro(_clusterdetect_is_from_command_line name result)
+  get_property(${result} CACHE ${name} PROPERTY HELPSTRING)
+  string(COMPARE EQUAL "${${result}}" "No help, variable specified on the command line." ${result})
+endmacro()
+
 # Blanks our entries in the caller's scope, so that each value still seen there is the user's.
 function(_clusterdetect_hide_own_entries)
   set(_cd_own "")
@@ -14,14 +20,11 @@ function(_clusterdetect_hide_own_entries)
     if(_cd_value STREQUAL "")
       continue()
     endif()
-    get_property(_cd_help CACHE ${_cd_name} PROPERTY HELPSTRING)
+    _clusterdetect_is_from_command_line(${_cd_name} _cd_is_typed)
     # Later in the same configure, any change is the project's, and a switch is no reason to act.
     if(ClusterDetect__ONLY AND _cd_name MATCHES "^USE_")
       set(${_cd_name} "" PARENT_SCOPE)
-    elseif(
-      _cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${_cd_name}}"
-      AND NOT _cd_help STREQUAL "No help, variable specified on the command line."
-    )
+    elseif(_cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${_cd_name}}" AND NOT _cd_is_typed)
       list(APPEND _cd_own ${_cd_name})
       # What shows through a blank entry is a normal variable, and so a pin.
       set_property(CACHE ${_cd_name} PROPERTY VALUE "")
@@ -103,8 +106,8 @@ function(_clusterdetect_forget_derived pattern)
   get_cmake_property(_cd_names CACHE_VARIABLES)
   list(FILTER _cd_names INCLUDE REGEX "${pattern}")
   foreach(_cd_name IN LISTS _cd_names)
-    get_property(_cd_help CACHE ${_cd_name} PROPERTY HELPSTRING)
-    if(NOT _cd_help STREQUAL "No help, variable specified on the command line.")
+    _clusterdetect_is_from_command_line(${_cd_name} _cd_is_typed)
+    if(NOT _cd_is_typed)
       unset(${_cd_name} CACHE)
     endif()
   endforeach()

@@ -55,12 +55,22 @@ endfunction()
 
 function(_clusterdetect_ask_probe)
   set(_cd_work "${CMAKE_BINARY_DIR}/CMakeFiles/ClusterDetect")
-  # Either sets _cd_probe and _cd_template.
+  # Either sets _cd_probe, _cd_template and _cd_defaults.
   include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/installed_probe.cmake" OPTIONAL)
   if(NOT DEFINED _cd_probe)
     include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/build_probe.cmake")
   endif()
   set_property(GLOBAL PROPERTY ClusterDetect__TEMPLATE "${_cd_template}")
+
+  # A failed configure leaves the project's default behind, and that is not the user's word.
+  foreach(_cd_name IN LISTS _cd_defaults)
+    if(DEFINED CACHE{${_cd_name}} AND NOT ${_cd_name})
+      _clusterdetect_is_from_command_line(${_cd_name} _cd_is_typed)
+      if(NOT _cd_is_typed)
+        set(${_cd_name} "")
+      endif()
+    endif()
+  endforeach()
 
   get_directory_property(_cd_definitions COMPILE_DEFINITIONS)
   get_directory_property(_cd_options COMPILE_OPTIONS)

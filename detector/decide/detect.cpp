@@ -164,19 +164,18 @@ class Detection {
   }
 
   void apply_profile() {
-    const auto turn_on = [this](const std::string& name, const std::string& cause, bool overrules) {
-      const bool on = overrules || inputs_.switch_value(name) != false;
+    const auto turn_on = [this](const std::string& name, const std::string& cause) {
+      const bool on = inputs_.switch_value(name) != false;
       report_.entries.push_back({name, on ? "ON" : "OFF", "BOOL", cause, nullptr});
+      return name + (on ? "=ON: " : "=OFF, as you set it, although ") + cause;
     };
     for (const auto& entry : profile_.switches) {
       if (report_.chosen(lower(entry.package)) != nullptr)
-        turn_on(entry.name, entry.package + " was found", false);
+        turn_on(entry.name, entry.package + " was found");
     }
-    if (has_bundle() == false && report_.chosen(lower(profile_.bundle.package)) != nullptr) {
-      // OFF cannot work here, and is what a failed configure leaves in the cache.
-      turn_on(profile_.bundle.system_switches[0], profile_.bundle.marker + " is missing", true);
-      report_.notes.push_back(profile_.bundle.system_switches[0] +
-                              "=ON: " + report_.entries.back().cause);
+    const Profile::Bundle& bundle = profile_.bundle;
+    if (has_bundle() == false && report_.chosen(lower(bundle.package)) != nullptr) {
+      report_.notes.push_back(turn_on(bundle.system_switches[0], bundle.marker + " is missing"));
     }
     for (const auto& repair : profile_.repairs) {
       const Install* install = report_.chosen(lower(repair.package));

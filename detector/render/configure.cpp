@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "decide/detect.h"
 #include "decide/memory.h"
+#include "decide/profiles.h"
 #include "render/cmake.h"
 #include "render/summary.h"
 
@@ -247,7 +248,11 @@ std::string configure_request_template() {
                  "ClusterDetect__ENV_USE_DISTRIBUTED"});
   std::string text;
   for (const auto& name : names) text += name + "=@" + name + "@" + kEndOfRecord;
-  return "set(_cd_template [[" + text + "]])\n";
+  Strings defaults;
+  for (const auto& profile : all_profiles()) {
+    if (!profile.bundle.package.empty()) defaults.push_back(profile.bundle.system_switches[0]);
+  }
+  return "set(_cd_template [[" + text + "]])\nset(_cd_defaults " + join(defaults, " ") + ")\n";
 }
 
 std::string answer_configure_request(Host& host, const Variables& request) {

@@ -7,7 +7,8 @@ namespace clusterdetect {
 
 // NAME=VALUE records, each ended by the byte 30.
 Variables parse_configure_request(std::string_view text);
-// CMake code that sets the request's template: NAME=@NAME@ for each variable that we read.
+// CMake code that sets the request's template: NAME=@NAME@ for each variable that we read. It
+// also names the switches whose cached OFF is a project's default, unless -D has just set it.
 std::string configure_request_template();
 
 // Detects, and gives the CMake code that applies the result. Bad input is code that stops with a

@@ -1,6 +1,7 @@
 """Projects that know nothing of ClusterDetect, through `detect run` and without it."""
 
 import json
+import shutil
 import unittest
 from pathlib import Path
 
@@ -102,7 +103,10 @@ class Inject(OnEachCMake):
             add_executable(app main.cpp)
             target_link_libraries(app PRIVATE gloo)
         """, name="Torch", languages="CXX", include=False)
-        self.wrapped("-DUSE_SYSTEM_GLOO=OFF")
+        self.assert_says(self.wrapped("-DUSE_SYSTEM_GLOO=OFF"), "USE_SYSTEM_GLOO=OFF, as you set it")
+        shutil.rmtree(self.tree)
+        self.configure()  # leaves the project's OFF in the cache
+        self.wrapped()
         self.build()
         self.run_command(self.tree / "app")
 
