@@ -1,7 +1,7 @@
 """Times detection beside its yardsticks, in turns within one run. Prints Markdown tables.
 
 Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure command vendored scale
-Verbs and MPI are the machine's own. Gloo and NCCL are too if the environment leads to them;
+Verbs and MPI are the machine's own. Gloo and NCCL are too if CMAKE_PREFIX_PATH leads to both;
 otherwise small ones are compiled.
 """
 
@@ -75,8 +75,8 @@ class Bench:
         self.detect = build / "bin/detect"
         self.scratch = scratch
         self.modules = build / "share/cmake/ClusterDetect"
-        found = run([self.detect, "--cmake"])
-        if "Gloo_LIBRARY" not in found or "NCCL_LIBRARY" not in found:
+        # The stock lookups must find them too.
+        if len(re.findall(r"(Gloo|NCCL) .*\(CMAKE_PREFIX_PATH\)", run([self.detect]))) < 2:
             os.environ["CMAKE_PREFIX_PATH"] = make_install(scratch / "small")
         print(f"```\n{run([self.detect])}```\n")
 
@@ -187,6 +187,7 @@ class Bench:
 def main() -> None:
     build = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory(prefix="b", dir="/tmp") as scratch:
+        os.chdir(scratch)
         bench = Bench(build, Path(scratch))
         sections = {"configure": bench.configure, "command": bench.command, "vendored": bench.vendored, "scale": bench.scale}
         for name in sys.argv[2:] or sections:

@@ -65,6 +65,8 @@ function(_clusterdetect_compile_probe result)
     string(APPEND _cd_text_${_cd_unit} "#include \"${_cd_source}\"\n")
     math(EXPR _cd_unit "${_cd_unit} % ${_cd_jobs} + 1")
   endforeach()
+  # With GCC this compiles about as fast as -O0, and runs about as fast as -O2.
+  set(_cd_tuning -Og -finline -finline-small-functions)
   set(_cd_commands "")
   set(_cd_objects "")
   foreach(_cd_unit RANGE 1 ${_cd_jobs})
@@ -74,7 +76,7 @@ function(_clusterdetect_compile_probe result)
       COMMAND
       ${_cd_compiler}
       -std=c++17
-      -O0
+      ${_cd_tuning}
       -w
       -pipe
     )

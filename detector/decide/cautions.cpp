@@ -126,7 +126,9 @@ void check_shadowing(Finder& finder, const Report& report, const Package& packag
 void mention_rivals(const Outcome& outcome, Install& chosen) {
   if (!outcome.package->mentions_rivals || chosen.tier <= Tier::kHint) return;
   for (const Install* other : outcome.candidates()) {
-    if (!other->usable() || other->prefix == chosen.prefix || other->tier > Tier::kModule) continue;
+    if (!other->usable() || other->prefix == chosen.prefix || other->tier > Tier::kModule ||
+        (other->tier == Tier::kModule && other->origin != "PATH"))
+      continue;
     return chosen.notes.push_back("there is another in " + other->prefix + " (" + other->origin +
                                   "), later in the search order; " +
                                   outcome.package->entries[0].name + " chooses");

@@ -179,6 +179,9 @@ Outcome Finder::search_for(const Package& package, const Demand& wished) {
   if (goes_on(Tier::kHint)) {
     search_.each_place(package.name, package.whereabouts, [&](const Place& place) {
       if (!goes_on(place.tier)) return false;
+      // Rivals are those that a shell offers: on PATH, or in an environment.
+      const bool is_rival_only = outcome.chosen && depth_ == Depth::kFirstUsable;
+      if (is_rival_only && place.tier == Tier::kModule && place.program_dir.empty()) return true;
       try_place(place, (package.locate != nullptr ? package.locate : locate_in_place)(
                            *this, package, place));
       return goes_on(place.tier);

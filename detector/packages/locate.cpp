@@ -17,7 +17,7 @@ Strings library_files(Finder& finder, const Package& package, const Strings& dir
   append(names, package.sonames);
   for (const auto& library : package.libraries) names.push_back("lib" + library + ".a");
   // Most places have nothing. Without a header there, only a run-time package is worth the calls.
-  if (!has_header && tier >= Tier::kModule) {
+  if (!has_header && tier > Tier::kHint && tier != Tier::kEnvironment) {
     names.resize(1);
     append(names, package.sonames);
   }
@@ -67,7 +67,8 @@ Strings include_dirs_in(Finder& finder, const Place& place) {
   const std::string usual = join_path(place.prefix, "include");
   if (finder.host().stat(usual).kind == FileKind::kAbsent) return directories;
   add_once(directories, usual);
-  add_once(directories, join_path(usual, finder.toolchain().multiarch));
+  const std::string of_target = join_path(usual, finder.toolchain().multiarch);
+  if (finder.host().is_directory(of_target)) add_once(directories, of_target);
   return directories;
 }
 
