@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <random>
+#include <thread>
 
 #include "checks/catalogue.h"
 #include "checks/launch.h"
@@ -53,6 +54,8 @@ int run_as_node(const Session& session, const NodeRequest& request) {
   }
   const auto text = report.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   for (const auto& frames : report_frames(sender, text)) print_result(frames);
+  // srun can drop what it has not yet read when a step that lost a task ends.
+  if (!greeting.job_hosts.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(500));
   // The verdicts are in the report. Any other status would make a launcher end the other nodes.
   return leave(*gatherer, kExitDone);
 }

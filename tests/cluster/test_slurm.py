@@ -60,11 +60,13 @@ class Slurm(ComparisonTest):
         self.assertEqual(finished.returncode, 1)
         self.assertIn("3 nodes: NCCL 2.21.5; n3: 2.19.3", finished.stdout)
 
-        # Its task alone, then the daemon that runs the task.
+        # Its task alone, then the daemon that runs the task. A death during the launch itself would
+        # make srun give up on every node.
         for victim in ["$$", "$PPID $$"]:
-            self.script("plant", f'[ $SLURMD_NODENAME != n2 ] || kill -KILL {victim}; sleep 1; exec "$@"')
-            result = self.cluster("--timeout", "3", "--", "srun", "-N4", "--label", self.bin / "plant")
-            self.assertEqual([node["name"] for node in result["nodes"]], ["n1", "n3", "n4"])
+            self.script("plant", f'sleep 1; [ $SLURMD_NODENAME != n2 ] || kill -KILL {victim}; sleep 1; exec "$@"')
+            result = self.cluster("--timeout", "4", "--", "srun", "-N4", "--label", self.bin / "plant")
+            self.assertEqual([node["name"] for node in result["nodes"]], ["n1", "n3", "n4"],
+                             (victim, result["lost"], result.get("launcher_output")))
             self.assertEqual((self.lost(result), self.odd_ones(result)), (["n2"], {"NCCL": {"n3": "2.19.3"}}))
 
     def test_plain_srun_gives_open_mpi_5_no_pmix(self):
