@@ -1,8 +1,6 @@
 # The core keeps to the standard library, because vendoring projects compile it while configuring.
-set(_cd_detector "${CMAKE_CURRENT_SOURCE_DIR}")
-set(_cd_glob_options CONFIGURE_DEPENDS)
-include(../cmake/detail/probe_sources.cmake)
-add_library(clusterdetect_core STATIC ${_cd_sources})
+file(GLOB core_sources CONFIGURE_DEPENDS core/*/*.cpp)
+add_library(clusterdetect_core STATIC ${core_sources})
 target_include_directories(clusterdetect_core PUBLIC .)
 
 find_package(Threads REQUIRED)
@@ -12,18 +10,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-set(
-  tool_sources
-  render
-  process
-  checks
-  verify
-  cluster
-  cli
-)
-list(TRANSFORM tool_sources APPEND "/*.cpp")
-file(GLOB tool_sources CONFIGURE_DEPENDS ${tool_sources})
-list(REMOVE_ITEM tool_sources ${_cd_sources} "${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp")
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(FILTER tool_sources EXCLUDE REGEX "^(core/|probe/|cli/main)")
 add_library(clusterdetect_tool STATIC ${tool_sources})
 target_compile_definitions(clusterdetect_tool PUBLIC CLUSTERDETECT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
@@ -48,7 +36,8 @@ set_target_properties(
 
 # Most of the time to compile the rest goes to the libraries' headers, so it is a unit a directory.
 foreach(source IN LISTS tool_sources)
-  string(REGEX REPLACE ".*/([a-z]+)/[^/]+$" "\\1" directory "${source}")
+  string(REGEX MATCH "^node/(cluster|verify)|^[a-z]+" directory "${source}")
+  string(MAKE_C_IDENTIFIER "${directory}" directory)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${directory})
 endforeach()
 set_target_properties(

@@ -16,7 +16,7 @@ file(
 list(
   FILTER files
   EXCLUDE
-  REGEX "/(build_probe|compile_probe|probe_sources|vendor|version)\\.cmake$"
+  REGEX "/(build_probe|compile_probe|vendor|version)\\.cmake$"
 )
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^cmake/" "" destination "${file}")

@@ -5,29 +5,25 @@ import sys
 from pathlib import Path
 
 # A directory may include from itself and from those before it.
-LAYERS = "base host binary search packages decide render probe process checks verify cluster cli".split()
-CORE_RENDERERS = {"cmake", "configure", "summary"}
+CORE = [f"core/{name}" for name in "base host binary search model resolve special policy render configure".split()]
+LAYERS = [*CORE, "probe", "process", "report", "build", "node", "cli"]
 # Plain names are the C++ library's; these are the C library's.
 POSIX = {"dirent.h", "fcntl.h", "fnmatch.h", "sys/stat.h", "sys/utsname.h", "unistd.h"}
 
 
-def is_core(path: Path) -> bool:
-    layer = path.parts[0]
-    if layer == "render":
-        return path.stem in CORE_RENDERERS
-    return LAYERS.index(layer) <= LAYERS.index("probe")
+def layer_of(path: Path) -> int:
+    return next(index for index, layer in enumerate(LAYERS) if path.is_relative_to(layer))
 
 
 def faults_in(path: Path, text: str) -> list[str]:
     faults = []
     for bracket, name in re.findall(r'^#\s*include (["<])(.+?)[">]', text, re.M):
         if bracket == "<":
-            if is_core(path) and "." in name and (name not in POSIX or path.parts[0] != "host"):
+            is_core = layer_of(path) <= LAYERS.index("probe")
+            if is_core and "." in name and (name not in POSIX or not path.is_relative_to("core/host")):
                 faults.append(f"{path}: the core may not include <{name}> here")
-        elif LAYERS.index(Path(name).parts[0]) > LAYERS.index(path.parts[0]):
+        elif layer_of(Path(name)) > layer_of(path):
             faults.append(f"{path}: {name} is in a higher layer")
-        elif is_core(path) and not is_core(Path(name)):
-            faults.append(f"{path}: {name} is not part of the core")
     return faults
 
 

@@ -6,8 +6,7 @@ set(_cd_probe "${_cd_work}/probe")
 
 # A checkout's path may hold characters that mean something to file(GLOB).
 string(REGEX REPLACE "([][*?])" "[\\1]" _cd_pattern "${_cd_detector}")
-file(GLOB _cd_files "${_cd_pattern}/*/*.[ch]*" "${_cd_pattern}/packages/known/*")
-list(FILTER _cd_files EXCLUDE REGEX "/detector/(checks|cli|cluster|process|verify)/")
+file(GLOB _cd_files "${_cd_pattern}/core/*/*" "${_cd_pattern}/probe/*")
 set(_cd_key "")
 foreach(_cd_file IN LISTS _cd_files)
   file(MD5 "${_cd_file}" _cd_sum)

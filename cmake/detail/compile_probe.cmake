@@ -47,10 +47,7 @@ function(_clusterdetect_try_probe result)
 endfunction()
 
 function(_clusterdetect_compile_probe result)
-  set(_cd_detector_path "${_cd_detector}")
-  set(_cd_detector "${_cd_pattern}")
-  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/probe_sources.cmake")
-  list(APPEND _cd_sources "${_cd_detector_path}/probe/main.cpp")
+  file(GLOB _cd_sources "${_cd_pattern}/core/*/*.cpp" "${_cd_pattern}/probe/*.cpp")
 
   # A few large units, since parsing the standard library is much of the cost of a small one.
   cmake_host_system_information(RESULT _cd_jobs QUERY NUMBER_OF_LOGICAL_CORES)
@@ -61,7 +58,7 @@ function(_clusterdetect_compile_probe result)
   endif()
   set(_cd_unit 1)
   foreach(_cd_source IN LISTS _cd_sources)
-    file(RELATIVE_PATH _cd_source "${_cd_detector_path}" "${_cd_source}")
+    file(RELATIVE_PATH _cd_source "${_cd_detector}" "${_cd_source}")
     string(APPEND _cd_text_${_cd_unit} "#include \"${_cd_source}\"\n")
     math(EXPR _cd_unit "${_cd_unit} % ${_cd_jobs} + 1")
   endforeach()
@@ -80,7 +77,7 @@ function(_clusterdetect_compile_probe result)
       -w
       -pipe
     )
-    list(APPEND _cd_commands -iquote "${_cd_detector_path}" -c unit${_cd_unit}.cpp)
+    list(APPEND _cd_commands -iquote "${_cd_detector}" -c unit${_cd_unit}.cpp)
     list(APPEND _cd_objects unit${_cd_unit}.o)
   endforeach()
   # The commands of one execute_process() run side by side.

@@ -2,11 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
-#include "cli/capture_file.h"
+#include "build/loading.h"
 #include "cli/command.h"
 #include "cli/doctor.h"
-#include "cli/loading.h"
-#include "cli/output.h"
+#include "report/capture_file.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 

@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
-#include "checks/reading.h"
 #include "cli/input.h"
-#include "cli/output.h"
+#include "core/base/error.h"
+#include "node/framework/reading.h"
 #include "process/groups.h"
-#include "render/json.h"
+#include "report/json.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 namespace {

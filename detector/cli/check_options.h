@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "checks/report.h"
 #include "cli/command.h"
+#include "node/framework/report.h"
 
 namespace clusterdetect {
 

@@ -4,20 +4,20 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
-#include "base/error.h"
-#include "base/path.h"
-#include "checks/catalogue.h"
-#include "checks/reading.h"
-#include "checks/wording.h"
 #include "cli/check_options.h"
 #include "cli/cluster_node.h"
 #include "cli/compare.h"
-#include "cli/installation.h"
-#include "cli/output.h"
-#include "cluster/host_ranges.h"
-#include "cluster/launcher.h"
+#include "core/base/error.h"
+#include "core/base/path.h"
+#include "node/cluster/host_ranges.h"
+#include "node/cluster/launcher.h"
+#include "node/framework/catalogue.h"
+#include "node/framework/reading.h"
+#include "node/framework/wording.h"
 #include "process/groups.h"
-#include "render/json.h"
+#include "report/installation.h"
+#include "report/json.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 namespace {

@@ -5,14 +5,14 @@
 #include <random>
 #include <thread>
 
-#include "checks/catalogue.h"
-#include "checks/launch.h"
-#include "checks/reading.h"
 #include "cli/check_options.h"
-#include "cli/output.h"
-#include "cluster/node_report.h"
-#include "cluster/roll_call.h"
-#include "render/json.h"
+#include "node/cluster/node_report.h"
+#include "node/cluster/roll_call.h"
+#include "node/framework/catalogue.h"
+#include "node/framework/launch.h"
+#include "node/framework/reading.h"
+#include "report/json.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/session.h"
-#include "cluster/request.h"
+#include "node/cluster/request.h"
+#include "report/session.h"
 
 namespace clusterdetect {
 

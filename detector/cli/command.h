@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "cli/session.h"
+#include "report/session.h"
 
 namespace CLI {
 class App;

@@ -7,14 +7,14 @@
 #include <filesystem>
 #include <thread>
 
-#include "base/error.h"
-#include "checks/gatherer.h"
-#include "checks/wording.h"
 #include "cli/input.h"
-#include "cli/output.h"
-#include "cluster/comparison_report.h"
-#include "cluster/host_ranges.h"
-#include "render/json.h"
+#include "core/base/error.h"
+#include "node/cluster/comparison_report.h"
+#include "node/cluster/host_ranges.h"
+#include "node/framework/gatherer.h"
+#include "node/framework/wording.h"
+#include "report/json.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 namespace {

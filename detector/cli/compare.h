@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "cluster/comparison.h"
+#include "node/cluster/comparison.h"
 
 namespace clusterdetect {
 

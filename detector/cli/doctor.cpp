@@ -1,8 +1,8 @@
 #include "cli/doctor.h"
 
-#include "checks/catalogue.h"
-#include "checks/reading.h"
 #include "cli/check_options.h"
+#include "node/framework/catalogue.h"
+#include "node/framework/reading.h"
 
 namespace clusterdetect {
 

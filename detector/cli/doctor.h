@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/session.h"
+#include "report/session.h"
 
 namespace clusterdetect {
 

@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
-#include "base/error.h"
-#include "base/path.h"
-#include "cli/bundle_writer.h"
+#include "build/bundle_writer.h"
 #include "cli/command.h"
-#include "cli/output.h"
 #include "cli/verdict.h"
+#include "core/base/error.h"
+#include "core/base/path.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <memory>
 
-#include "base/error.h"
-#include "checks/wording.h"
+#include "core/base/error.h"
+#include "node/framework/wording.h"
 
 namespace clusterdetect {
 

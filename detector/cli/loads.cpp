@@ -2,11 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "build/loading.h"
 #include "cli/command.h"
-#include "cli/loading.h"
-#include "cli/output.h"
-#include "render/json.h"
-#include "render/summary.h"
+#include "core/render/summary.h"
+#include "report/json.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 namespace {

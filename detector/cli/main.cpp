@@ -4,10 +4,10 @@
 #include <array>
 #include <exception>
 
-#include "base/error.h"
-#include "base/path.h"
 #include "cli/command.h"
-#include "cli/output.h"
+#include "core/base/error.h"
+#include "core/base/path.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 namespace {

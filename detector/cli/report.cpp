@@ -1,13 +1,13 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.h"
-#include "cli/output.h"
 #include "cli/verdict.h"
-#include "render/cmake.h"
-#include "render/explanation.h"
-#include "render/json.h"
-#include "render/shell.h"
-#include "render/summary.h"
+#include "core/render/cmake.h"
+#include "core/render/summary.h"
+#include "report/explanation.h"
+#include "report/json.h"
+#include "report/output.h"
+#include "report/shell.h"
 
 namespace clusterdetect {
 

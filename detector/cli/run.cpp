@@ -5,15 +5,15 @@
 #include <cerrno>
 #include <cstring>
 
-#include "base/error.h"
-#include "cli/bundle_writer.h"
+#include "build/bundle_writer.h"
+#include "build/injection.h"
 #include "cli/command.h"
-#include "cli/injection.h"
-#include "cli/installation.h"
-#include "cli/output.h"
 #include "cli/verdict.h"
-#include "render/shell.h"
-#include "render/summary.h"
+#include "core/base/error.h"
+#include "core/render/summary.h"
+#include "report/installation.h"
+#include "report/output.h"
+#include "report/shell.h"
 
 namespace clusterdetect {
 namespace {

@@ -1,7 +1,7 @@
 #include "cli/verdict.h"
 
 #include "cli/command.h"
-#include "cli/output.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 

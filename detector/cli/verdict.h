@@ -1,6 +1,6 @@
 #pragma once
 
-#include "decide/report.h"
+#include "core/policy/report.h"
 
 namespace clusterdetect {
 

@@ -2,12 +2,12 @@
 
 #include <CLI/CLI.hpp>
 
-#include "base/error.h"
 #include "cli/check_options.h"
-#include "cli/installation.h"
 #include "cli/verdict.h"
+#include "core/base/error.h"
+#include "node/verify/proofs.h"
 #include "process/groups.h"
-#include "verify/proofs.h"
+#include "report/installation.h"
 
 namespace clusterdetect {
 namespace {

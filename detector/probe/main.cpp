@@ -4,7 +4,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "render/configure.h"
+#include "core/configure/configure.h"
 
 int main(int argc, char** argv) {
   using namespace clusterdetect;

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
-#include "base/text.h"
-#include "host/host.h"
+#include "core/base/text.h"
+#include "core/host/host.h"
 
 namespace clusterdetect {
 

@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 
-#include "host/machine.h"
+#include "core/host/machine.h"
 
 namespace clusterdetect {
 

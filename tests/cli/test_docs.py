@@ -43,7 +43,7 @@ class Docs(Scenario):
                 self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
 
     def test_every_reason_is_explained(self):
-        code = "".join(path.read_text() for part in ("packages", "decide") for path in (SOURCE / "detector" / part).rglob("*.cpp"))
+        code = "".join(path.read_text() for path in (SOURCE / "detector/core").rglob("*.cpp"))
         reasons = set(re.findall(r'(?:refuse|lacks)\(\s*"([a-z-]+)"', code))
         self.assertGreater(len(reasons), 10)
         self.assertEqual([word for word in reasons if f"`{word}`" not in PAGES[SOURCE / "docs/reasons.md"]], [])

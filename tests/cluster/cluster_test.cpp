@@ -4,9 +4,9 @@
 #include <random>
 #include <set>
 
-#include "cluster/host_ranges.h"
-#include "cluster/request.h"
-#include "cluster/roll_call.h"
+#include "node/cluster/host_ranges.h"
+#include "node/cluster/request.h"
+#include "node/cluster/roll_call.h"
 
 namespace clusterdetect {
 namespace {

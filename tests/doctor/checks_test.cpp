@@ -3,11 +3,11 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "base/error.h"
-#include "checks/ascend_output.h"
-#include "checks/check.h"
-#include "checks/nvidia_output.h"
-#include "checks/wording.h"
+#include "core/base/error.h"
+#include "node/ascend/ascend_output.h"
+#include "node/framework/check.h"
+#include "node/framework/wording.h"
+#include "node/nvidia/nvidia_output.h"
 
 namespace clusterdetect {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "binary/binary.h"
+#include "core/binary/binary.h"
 
 // Asks all that detection asks of a library, of a file with these bytes.
 inline void ask_binary_questions(const std::uint8_t* data, std::size_t size) {

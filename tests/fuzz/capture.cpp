@@ -1,6 +1,6 @@
-#include "base/error.h"
-#include "cli/capture_file.h"
-#include "render/configure.h"
+#include "core/base/error.h"
+#include "core/configure/configure.h"
+#include "report/capture_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;

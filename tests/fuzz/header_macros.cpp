@@ -1,4 +1,4 @@
-#include "binary/header_macros.h"
+#include "core/binary/header_macros.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;

@@ -1,10 +1,10 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "base/error.h"
-#include "cluster/comparison_report.h"
-#include "cluster/host_ranges.h"
-#include "cluster/roll_call.h"
+#include "core/base/error.h"
+#include "node/cluster/comparison_report.h"
+#include "node/cluster/host_ranges.h"
+#include "node/cluster/roll_call.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;

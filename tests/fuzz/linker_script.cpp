@@ -1,4 +1,4 @@
-#include "binary/linker_script.h"
+#include "core/binary/linker_script.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;

@@ -1,4 +1,4 @@
-#include "search/pkg_config.h"
+#include "core/search/pkg_config.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;

@@ -1,9 +1,9 @@
 #include <cstdint>
 
-#include "checks/ascend_output.h"
-#include "checks/nccl_settings.h"
-#include "checks/nvidia_output.h"
-#include "checks/wording.h"
+#include "node/ascend/ascend_output.h"
+#include "node/framework/wording.h"
+#include "node/nvidia/nvidia_output.h"
+#include "node/rdma/nccl_settings.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "base/text.h"
+#include "core/base/text.h"
 #include "process/run.h"
 
 namespace clusterdetect::testing {

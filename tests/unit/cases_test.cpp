@@ -1,13 +1,13 @@
 // Runs every case of tests/cases: see the README there.
 #include <gtest/gtest.h>
 
-#include "base/error.h"
-#include "cli/capture_file.h"
-#include "cli/loading.h"
-#include "decide/detect.h"
-#include "render/cmake.h"
-#include "render/json.h"
-#include "render/summary.h"
+#include "build/loading.h"
+#include "core/base/error.h"
+#include "core/policy/detect.h"
+#include "core/render/cmake.h"
+#include "core/render/summary.h"
+#include "report/capture_file.h"
+#include "report/json.h"
 #include "support/layout.h"
 
 namespace clusterdetect::testing {

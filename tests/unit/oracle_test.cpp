@@ -4,13 +4,13 @@
 #include <filesystem>
 #include <set>
 
-#include "base/path.h"
-#include "binary/archive.h"
-#include "binary/dynamic.h"
-#include "binary/loader.h"
+#include "core/base/path.h"
+#include "core/binary/archive.h"
+#include "core/binary/dynamic.h"
+#include "core/binary/loader.h"
+#include "core/search/pkg_config.h"
+#include "core/search/toolchain.h"
 #include "process/run.h"
-#include "search/pkg_config.h"
-#include "search/toolchain.h"
 
 namespace clusterdetect {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <random>
 
-#include "binary/dynamic.h"
-#include "cli/capture_file.h"
-#include "decide/detect.h"
-#include "render/json.h"
+#include "core/binary/dynamic.h"
+#include "core/policy/detect.h"
+#include "report/capture_file.h"
+#include "report/json.h"
 #include "support/layout.h"
 
 namespace clusterdetect::testing {

@@ -1,0 +1,28 @@
+// How `detect run` gets the answers into a build that knows nothing of them.
+#pragma once
+
+#include "report/session.h"
+
+namespace clusterdetect {
+
+struct Injection {
+  Strings command;
+  Variables environment;  // to be set
+  Strings remarks;
+  // Set unless CMake is known to be underneath; its bundle must be written before the command runs.
+  std::optional<Report> report;
+  std::string bundle_directory;
+};
+
+// Writes nothing. `state_directory` may be empty, for the default.
+Injection plan_injection(const Session& session, const Strings& command,
+                         const std::string& state_directory);
+
+// For a call of cmake: adds our cache script if it is a configure.
+Strings with_cmake_hook(Strings command);
+
+// Where the link named cmake is, and the file that is given to CMake as its toolchain.
+std::string shim_directory();
+std::string toolchain_hook();
+
+}  // namespace clusterdetect

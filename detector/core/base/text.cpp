@@ -1,0 +1,167 @@
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+namespace clusterdetect {
+
+bool starts_with(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
+bool ends_with(std::string_view text, std::string_view end) {
+  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool has(const Strings& items, std::string_view item) {
+  return std::find(items.begin(), items.end(), item) != items.end();
+}
+
+bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  const auto first = text.find_first_not_of(kBlanks);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kBlanks) - first + 1);
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+std::string upper(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  return result;
+}
+
+std::string replace_all(std::string text, std::string_view from, std::string_view to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+    text.replace(at, from.size(), to);
+  }
+  return text;
+}
+
+Strings split(std::string_view text, std::string_view separators) {
+  Strings pieces;
+  while (!text.empty()) {
+    const auto end =
+        separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
+    const auto piece = trim(text.substr(0, end));
+    if (!piece.empty()) pieces.emplace_back(piece);
+    if (end == std::string_view::npos) break;
+    text.remove_prefix(end + 1);
+  }
+  return pieces;
+}
+
+Strings shell_words(std::string_view text) {
+  Strings words(1);
+  char quote = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '\\' && quote != '\'' && i + 1 < text.size()) {
+      words.back() += text[++i];
+    } else if (quote != 0 && c == quote) {
+      quote = 0;
+    } else if (quote == 0 && (c == '"' || c == '\'')) {
+      quote = c;
+    } else if (quote != 0 || std::isspace(static_cast<unsigned char>(c)) == 0) {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+std::string join(const Strings& items, std::string_view separator) {
+  std::string text;
+  for (const auto& item : items) {
+    if (&item != items.data()) text += separator;
+    text += item;
+  }
+  return text;
+}
+
+void append(Strings& items, const Strings& more) {
+  items.insert(items.end(), more.begin(), more.end());
+}
+
+void add_once(Strings& items, const std::string& item) {
+  if (!item.empty() && !has(items, item)) items.push_back(item);
+}
+
+std::optional<std::uint64_t> leading_number(std::string_view text) {
+  std::uint64_t number = 0;
+  if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return {};
+  return number;
+}
+
+std::string leading_version(std::string_view text) {
+  std::size_t end = 0;
+  while (end < text.size() &&
+         (is_digit(text[end]) ||
+          (end > 0 && text[end] == '.' && end + 1 < text.size() && is_digit(text[end + 1])))) {
+    ++end;
+  }
+  return std::string(text.substr(0, end));
+}
+
+int compare_versions(std::string_view a, std::string_view b) {
+  const auto take_part = [](std::string_view& version) {
+    const auto number = leading_number(version).value_or(0);
+    const auto dot = version.find('.');
+    version.remove_prefix(dot == std::string_view::npos ? version.size() : dot + 1);
+    return number;
+  };
+  while (!a.empty() || !b.empty()) {
+    const auto left = take_part(a);
+    const auto right = take_part(b);
+    if (left != right) return left < right ? -1 : 1;
+  }
+  return 0;
+}
+
+std::string percent_encode(std::string_view bytes, std::string_view also) {
+  constexpr std::string_view kHex = "0123456789ABCDEF";
+  std::string text;
+  for (const char c : bytes) {
+    const auto byte = static_cast<unsigned char>(c);
+    const bool plain = (byte >= ' ' && byte <= '~') || c == '\n' || c == '\t';
+    if (plain && c != '%' && also.find(c) == std::string_view::npos) {
+      text += c;
+    } else {
+      text += {'%', kHex[byte / 16], kHex[byte % 16]};
+    }
+  }
+  return text;
+}
+
+std::string percent_decode(std::string_view text) {
+  std::string bytes;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    unsigned char byte = 0;
+    if (text[i] == '%' && i + 2 < text.size() &&
+        std::from_chars(&text[i + 1], &text[i + 1] + 2, byte, 16).ptr == &text[i + 1] + 2) {
+      bytes += static_cast<char>(byte);
+      i += 2;
+    } else {
+      bytes += text[i];
+    }
+  }
+  return bytes;
+}
+
+}  // namespace clusterdetect

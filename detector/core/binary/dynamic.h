@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "core/binary/elf.h"
+
+namespace clusterdetect {
+
+// What the dynamic loader sees of an ELF file: segments, needs and exported symbols. Section
+// headers are not used, so stripping changes nothing. Throws Damage.
+class DynamicElf {
+ public:
+  explicit DynamicElf(const Elf& elf);
+
+  [[nodiscard]] Binary describe() const;
+  // The address of a symbol that a link would bind to. Reads only its hash chain.
+  [[nodiscard]] std::optional<std::uint64_t> find_symbol(const std::string& name) const;
+  // Calls back with every such symbol, or with every one that must come from elsewhere.
+  void each_symbol(bool defined, const std::function<void(std::string_view)>& visit) const;
+  // Empty if the file holds no bytes for the address.
+  [[nodiscard]] std::string string_at_address(std::uint64_t address) const;
+
+ private:
+  struct Segment {
+    std::uint64_t address = 0;
+    Extent extent;
+  };
+  struct Symbol {
+    std::uint64_t name = 0, address = 0;
+    bool is_exported = false, is_required = false;
+  };
+  struct GnuHash {
+    std::uint64_t bucket_count = 0, first_symbol = 0, buckets = 0, chains = 0;
+  };
+
+  [[nodiscard]] std::optional<std::uint64_t> tag(std::uint64_t wanted) const;
+  [[nodiscard]] std::optional<std::uint64_t> offset_of(std::uint64_t address) const;
+  // The file offset of the table that a tag points to; 0 without the tag.
+  [[nodiscard]] std::uint64_t table(std::uint64_t wanted) const;
+  [[nodiscard]] std::uint64_t read_number(std::uint64_t offset, unsigned width) const;
+  [[nodiscard]] std::string name_at(std::uint64_t index) const;
+  [[nodiscard]] std::uint64_t symbol_size() const { return elf_.is_64_bit() ? 24 : 16; }
+  [[nodiscard]] Symbol decode_symbol(std::string_view bytes, std::uint64_t version) const;
+  [[nodiscard]] GnuHash gnu_hash() const;
+  [[nodiscard]] std::uint64_t symbol_count() const;
+  void walk_symbols(const std::function<void(std::string_view, const Symbol&)>& visit) const;
+  void read_versions(Binary& binary) const;
+
+  const Elf& elf_;
+  std::vector<Segment> segments_;
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> tags_;
+  std::string interpreter_;
+};
+
+}  // namespace clusterdetect

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "core/base/text.h"
+#include "core/host/machine.h"
+
+namespace clusterdetect {
+
+// The answer to one question about a machine. An empty one always means "nothing there".
+using Fact = Strings;
+using Facts = std::unordered_map<std::string, Fact>;
+
+enum class FileKind { kAbsent, kUnreadable, kBrokenLink, kDirectory, kFile, kSpecial };
+
+struct FileInfo {
+  FileKind kind = FileKind::kAbsent;
+  bool is_link = false;
+  std::string identity;  // the same for two names of one file
+  unsigned mode = 0;     // permission bits
+  unsigned owner = 0;
+};
+
+// All that the program knows of a machine. Each question is put to the machine once and its
+// answer kept, so the kept answers are a capture, and a Host made from them is a replay.
+// Captures outlive releases: never change what an existing question's answer means.
+// Safe to call from several threads.
+class Host {
+ public:
+  static constexpr std::size_t kTextLimit = std::size_t{1} << 20;
+
+  explicit Host(Machine machine) : machine_(std::move(machine)) {}
+  explicit Host(Facts captured) : facts_(std::move(captured)) {}
+
+  // `find_out` runs only for a new question, and never in a replay.
+  const Fact& ask(std::string question, const std::function<Fact(const Machine&)>& find_out);
+
+  std::optional<std::string> env(const std::string& name);
+  std::string working_directory();
+  // Under --root, also in a replay of it. No process may be started for such a host.
+  bool is_rooted();
+  // As `uname -m` prints it.
+  std::string processor();
+
+  FileInfo stat(const std::string& path);
+  bool is_file(const std::string& path) { return stat(path).kind == FileKind::kFile; }
+  bool is_directory(const std::string& path) { return stat(path).kind == FileKind::kDirectory; }
+  bool is_program(const std::string& path);
+  bool same_file(const std::string& a, const std::string& b);
+  std::optional<std::string> read_link(const std::string& path);
+  std::string real_path(const std::string& path);
+  // The sorted names in a directory that match a shell pattern.
+  const Strings& list(const std::string& directory, const std::string& pattern = "*");
+  // The existing paths that match an absolute shell pattern, higher version numbers first.
+  Strings glob(const std::string& pattern);
+  // The first kTextLimit bytes. Nothing if it cannot be read; stat() tells absent from denied.
+  std::optional<std::string> read_text(const std::string& path);
+
+  [[nodiscard]] bool is_replay() const { return !machine_; }
+  [[nodiscard]] Facts facts() const;
+  // The questions that a replay had no answer to.
+  [[nodiscard]] Strings unanswered() const;
+
+ private:
+  std::optional<Machine> machine_;
+  mutable std::mutex mutex_;
+  Facts facts_;
+  Strings unanswered_;
+};
+
+}  // namespace clusterdetect

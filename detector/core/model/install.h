@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/search/place.h"
+
+namespace clusterdetect {
+
+// Why something cannot be used. `reason` is one of the stable words of docs/reasons.md.
+struct Refusal {
+  std::string reason;
+  std::string detail;
+  std::string fix;
+};
+
+// A further library of an install, such as Gloo's for CUDA. Its name is a feature and a target.
+struct Component {
+  std::string name;
+  std::string library;
+  Strings include_dirs;
+  Strings link_libraries;
+};
+
+// One copy of a package, and what looking into it showed.
+struct Install {
+  std::string prefix;
+  std::string origin;  // the setting that led here
+  Tier tier = Tier::kSystem;
+  std::string include_dir;
+  std::string library;  // as found: links are not resolved
+  Variables programs;   // MPI's: "c", "cxx", "fortran", "launcher"
+
+  Refusal refusal;  // empty reason: usable
+  std::string version;
+  std::string vendor;  // MPI's: "Open MPI", "MPICH", "Intel MPI", ...
+  Strings features;
+  Variables details;   // further facts for the report, such as MPI's "cuda_support"
+  std::string binary;  // the file that was read: `library`, or what its linker script names
+  bool is_static = false;
+  bool is_in_compiler = false;  // the compiler brings it, so there is nothing to add or read
+  bool ends_search = false;     // no later copy may stand in for this one
+  // The headers are the host's and the compiler has a sysroot: only -idirafter is safe.
+  bool include_last = false;
+
+  // What the target needs beside include_dir and library.
+  Strings more_include_dirs;
+  Strings link_libraries;
+  Strings link_options;
+  std::vector<Component> components;
+  // Cache entries that only this install needs, or needs otherwise.
+  Variables more_entries;
+
+  // Shown if this install is chosen.
+  Strings notes;
+  Strings warnings;
+
+  [[nodiscard]] bool usable() const { return refusal.reason.empty(); }
+  // The first refusal stands.
+  void refuse(std::string reason, std::string detail, std::string fix = {}) {
+    if (usable()) refusal = {std::move(reason), std::move(detail), std::move(fix)};
+  }
+};
+
+}  // namespace clusterdetect

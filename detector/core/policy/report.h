@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/model/outcome.h"
+#include "core/search/toolchain.h"
+
+namespace clusterdetect {
+
+struct CacheEntry {
+  std::string name;
+  std::string value;
+  std::string type;  // BOOL, PATH, FILEPATH or STRING
+  std::string cause;
+  const Package* package = nullptr;  // null for a switch
+};
+
+// A target of the project being built that lacks what a package needs.
+struct TargetRepair {
+  std::string target;
+  Strings include_dirs;
+  Strings link_libraries;
+};
+
+// All that detection decided. Renderers only print it.
+struct Report {
+  Toolchain toolchain;
+  std::string profile;
+  std::string conda_prefix;
+  std::string virtualenv;
+  Strings verbs_devices;
+  std::vector<Outcome> outcomes;
+  std::vector<CacheEntry> entries;
+  std::vector<TargetRepair> repairs;
+  Strings runtime_dirs;
+  std::string switches_summary;  // one line
+
+  Strings notes;
+  Strings warnings;
+  Strings unmet;       // requirements that failed: exit 1
+  Strings bad_inputs;  // pins that cannot work: exit 2
+
+  // Null if the package was not asked for.
+  [[nodiscard]] const Outcome* outcome(std::string_view key) const;
+  // Null unless the package was found.
+  [[nodiscard]] const Install* chosen(std::string_view key) const;
+  [[nodiscard]] bool failed() const { return !unmet.empty() || !bad_inputs.empty(); }
+};
+
+}  // namespace clusterdetect

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/policy/report.h"
+
+namespace clusterdetect {
+
+// A quoted argument that any CMake reads back as exactly this text, also in a -C file.
+std::string cmake_quote(std::string_view text);
+
+// One set(... CACHE ...) line, without a newline.
+std::string cmake_cache_line(const CacheEntry& entry, bool force);
+// One for each entry.
+std::string cmake_cache_script(const Report& report, bool force);
+
+// Defines a found package's imported targets, unless they exist.
+std::string cmake_targets(const Outcome& outcome);
+
+}  // namespace clusterdetect

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/policy/report.h"
+
+namespace clusterdetect {
+
+// The table for people: a heading, then a few lines for each package.
+Strings summary_lines(const Report& report, bool colour);
+Strings package_lines(const Report& report, const Outcome& outcome, bool colour);
+
+// "static; tcp, ibverbs"
+std::string describe_install(const Install& install);
+
+// What was rejected, why, and the fix, over several lines.
+std::string explain_refusal(const Outcome& outcome, const Refusal& refusal);
+
+// Keeps a file's name from starting a new line or driving the terminal.
+std::string printable(std::string text);
+
+}  // namespace clusterdetect

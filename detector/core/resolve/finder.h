@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/binary/loader.h"
+#include "core/model/outcome.h"
+#include "core/resolve/demand.h"
+#include "core/search/cuda_toolkit.h"
+
+namespace clusterdetect {
+
+enum class Depth {
+  kFirstUsable,  // stop at the winner
+  kEveryCopy,    // go on, to list the others; the answer is the same
+};
+
+// What the project wants of one package.
+struct Request {
+  Demand required;
+  Demand wished;  // if no copy meets it, the first usable one is taken all the same
+  bool prefers_static = false;
+  std::vector<EntryName> more_entries;  // the project's own spellings
+};
+
+// Searches for packages, each once, and holds what the searches share.
+class Finder {
+ public:
+  Finder(const Inputs& inputs, const Toolchain& toolchain, Depth depth);
+
+  // To be filled in before anything is searched for.
+  Request& request(const Package& package) { return requests_[package.name]; }
+  const Outcome& find(const Package& package);
+  // All the cache entries of a package, the project's spellings included.
+  std::vector<EntryName> entries(const Package& package);
+
+  [[nodiscard]] const Inputs& inputs() const { return inputs_; }
+  [[nodiscard]] Host& host() const { return inputs_.host(); }
+  [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
+  [[nodiscard]] const Search& search() const { return search_; }
+  // How needs resolve on this machine, and how they do for the linker, which keeps to its sysroot.
+  Loader& loader() { return loader_; }
+  Loader& linker() { return sysroot_loader_ ? *sysroot_loader_ : loader_; }
+  const CudaToolkit& cuda();
+
+ private:
+  Outcome search_for(const Package& package, const Demand& wished);
+  void examine(const Package& package, const Demand& wished, Install& install);
+
+  const Inputs& inputs_;
+  const Toolchain& toolchain_;
+  Depth depth_;
+  Search search_;
+  Loader loader_;
+  std::optional<Loader> sysroot_loader_;
+  std::optional<CudaToolkit> cuda_;
+  std::map<std::string, Request> requests_;
+  std::map<std::string, Outcome> outcomes_;
+};
+
+}  // namespace clusterdetect

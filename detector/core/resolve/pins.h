@@ -1,0 +1,33 @@
+// Pins: cache entries that the user set, which select an install instead of a search.
+#pragma once
+
+#include "core/resolve/finder.h"
+
+namespace clusterdetect {
+
+struct Pin {
+  Given given;
+  std::string role;
+  Strings paths;  // an entry may be a list; bare names such as "pthread" are left out
+};
+
+struct Pins {
+  std::vector<Pin> all;  // CMake variables first
+  Strings used;          // the names of those that selected the install
+};
+
+Pins read_pins(Finder& finder, const Package& package);
+
+// The install that include and library pins select, usable or not. None without such pins.
+std::vector<Install> locate_pinned(Finder& finder, const Package& package, Pins& pins);
+
+// Notes the pins that the chosen install spells otherwise, such as a directory given for a file.
+void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome);
+
+// Says which pins led to a refusal, and how to take them back.
+Refusal blame_pins(const Pins& pins, Refusal refusal);
+
+// What an install gives a cache entry of this role; empty if nothing.
+std::string entry_value(const Install& install, const EntryName& entry);
+
+}  // namespace clusterdetect

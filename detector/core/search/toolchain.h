@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+
+#include "core/search/inputs.h"
+
+namespace clusterdetect {
+
+// What the consumer's compiler and linker will do, as far as we are told or can read.
+struct Toolchain {
+  Strings command;           // the compiler as it was named, then its flags
+  std::string compiler;      // a full path; empty if unknown
+  std::string architecture;  // empty if it is none that we know
+  std::string multiarch;
+  bool is_linux = true;
+  bool is_windows = false;
+  bool is_cross = false;
+  std::string sysroot;       // empty for /
+  Strings link_directories;  // that the compiler searches unasked
+  bool cxx11_abi = true;
+  bool sets_run_path = false;  // to where each library was found, as CMake does
+  bool builds_shared = false;
+  bool allows_fixed_position = false;  // its executables are not PIE
+};
+
+Toolchain read_toolchain(const Inputs& inputs);
+// The CMake variables that it reads.
+Strings toolchain_input_names();
+
+}  // namespace clusterdetect

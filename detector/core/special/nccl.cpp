@@ -1,0 +1,155 @@
+#include "core/base/path.h"
+#include "core/resolve/locate.h"
+#include "core/resolve/needs.h"
+#include "core/resolve/soundness.h"
+#include "core/resolve/versions.h"
+
+namespace clusterdetect {
+namespace {
+
+std::string nccl_library_version(Host& host, const std::string& library) {
+  return leading_version(collective_banner(host, library, "NCCL"));
+}
+
+void check_cuda_major(Finder& finder, Install& install, const std::string& built_for) {
+  const CudaToolkit& toolkit = finder.cuda();
+  if (built_for.empty() || toolkit.version.empty() ||
+      leading_number(built_for) == leading_number(toolkit.version)) {
+    return;
+  }
+  const std::string driver = describe_cuda_driver(finder.host());
+  const std::string detail = install.library + " was built for CUDA " + built_for +
+                             ", but the toolkit is " + toolkit.version + " (" + toolkit.origin +
+                             ")" + (driver.empty() ? "" : " and the driver " + driver);
+  // An environment's NCCL may well be meant for a toolkit that nothing names yet.
+  if (!toolkit.is_chosen && install.tier < Tier::kToolkit) return install.notes.push_back(detail);
+  install.refuse("cuda-mismatch", detail,
+                 "install the NCCL built for CUDA " + split(toolkit.version, ".")[0] +
+                     ", or set CUDAToolkit_ROOT to a CUDA " + split(built_for, ".")[0] +
+                     " toolkit");
+}
+
+// nccl.h includes the CUDA runtime's headers.
+void add_cuda_headers(Finder& finder, Install& install) {
+  const CudaToolkit& toolkit = finder.cuda();
+  std::string headers = toolkit.is_chosen ? toolkit.include_dir : "";
+  if (headers.empty())
+    headers = cuda_toolkit_at(finder.host(), finder.search(), install.prefix).include_dir;
+  if (headers.empty() && finder.toolchain().sysroot.empty()) headers = toolkit.include_dir;
+  if (headers.empty() && finder.host().is_file(join_path(parent_of(install.prefix),
+                                                         "cuda_runtime/include/cuda_runtime.h"))) {
+    headers = join_path(parent_of(install.prefix), "cuda_runtime/include");
+  }
+  if (headers.empty() &&
+      !finder.host().is_file(finder.toolchain().sysroot + "/usr/include/cuda_runtime.h")) {
+    install.notes.emplace_back(
+        "no CUDA headers were found, and nccl.h includes them: set CUDAToolkit_ROOT");
+  }
+  if (!finder.host().same_file(headers, install.include_dir) &&
+      !finder.search().confines().is_host_system(headers) && path_hazard(headers, false).empty()) {
+    add_once(install.more_include_dirs, headers);
+  }
+}
+
+// The wheels for each CUDA major all unpack to nvidia/nccl.
+void warn_of_shared_wheel_dir(Host& host, Install& install) {
+  if (!ends_with(install.prefix, "/nvidia/nccl")) return;
+  Strings wheels;
+  for (const auto& name :
+       host.list(parent_of(parent_of(install.prefix)), "nvidia_nccl_cu*.dist-info")) {
+    add_once(wheels, replace_all(name.substr(0, name.find('-')), "_", "-"));
+  }
+  if (wheels.size() < 2) return;
+  install.warnings.push_back(join(wheels, " and ") + " both own " + install.library +
+                             ", which is NCCL " + install.version + " for CUDA " +
+                             install.details["cuda"] +
+                             "; removing one deletes it, so: pip uninstall " + join(wheels, " ") +
+                             ", then install one again");
+}
+
+void inspect_nccl(Finder& finder, const Package& package, Install& install) {
+  const std::string banner = collective_banner(finder.host(), install.binary, "NCCL");
+  agree_on_version(package, install, collective_header_version(finder.host(), package, install),
+                   leading_version(banner));
+  const auto platform = banner.find("+cuda");
+  const std::string built_for =
+      platform == std::string::npos ? "" : leading_version(banner.substr(platform + 5));
+  if (!built_for.empty()) install.details["cuda"] = built_for;
+  check_cuda_major(finder, install, built_for);
+  warn_of_shared_wheel_dir(finder.host(), install);
+  add_cuda_headers(finder, install);
+  if (install.is_static)
+    add_once(install.link_libraries, find_plain_library(finder, install, "cudart_static"));
+}
+
+// The HPC SDK has an NCCL for each CUDA, and a link that follows the driver that its installer met.
+std::vector<Install> locate_nccl(Finder& finder, const Package& package, const Place& place) {
+  if (!ends_with(place.prefix, "/comm_libs/nccl")) return locate_in_place(finder, package, place);
+  const std::string& cuda = finder.cuda().version;
+  Place matching;
+  matching.prefix = join_path(parent_of(place.prefix), cuda + "/nccl");
+  if (!cuda.empty() && !finder.host().is_directory(matching.prefix)) {
+    const Strings of_major =
+        finder.host().glob(join_path(parent_of(place.prefix), split(cuda, ".")[0] + ".*/nccl"));
+    if (!of_major.empty()) matching.prefix = of_major[0];
+  }
+  matching.origin = place.origin;
+  matching.tier = place.tier;
+  matching.outside_sysroot = place.outside_sysroot;
+  if (cuda.empty() || !finder.host().is_directory(matching.prefix) ||
+      finder.host().same_file(matching.prefix, place.prefix)) {
+    return locate_in_place(finder, package, place);
+  }
+  auto installs = locate_in_place(finder, package, matching);
+  for (auto& install : installs) {
+    install.warnings.push_back(place.prefix + " leads to " + finder.host().real_path(place.prefix) +
+                               ", which is not for CUDA " + cuda + "; using " + matching.prefix);
+  }
+  return installs;
+}
+
+}  // namespace
+
+Package nccl_package() {
+  Package package = plain_package("NCCL", "nccl.h", "nccl");
+  package.by_default = true;
+  package.switch_name = "USE_NCCL";
+  package.libraries.emplace_back("nccl_static");
+  package.sonames = {"libnccl.so.2"};
+  package.symbols = {"ncclGetVersion", "ncclCommInitRank", "ncclAllReduce"};
+  package.static_needs = {"pthread", "rt", "dl", "stdc++"};
+  package.static_switches = {"USE_STATIC_NCCL", "NCCL_USE_STATIC_LIBS"};
+  package.entries.push_back({"NCCL_INCLUDE_DIRS", "include"});
+  package.entries.push_back({"NCCL_LIBRARIES", "library"});
+  package.targets.emplace_back("NCCL::NCCL");
+  package.distribution = {
+      "nccl", "libnccl-dev", "libnccl-devel",
+      " (from NVIDIA's repository; run-time images need libnccl2, or libnccl on RHEL)", ""};
+  package.home_variable = "NCCL_HOME";
+  package.more_inputs = {"CMAKE_CUDA_COMPILER_VERSION"};
+  package.library_version = nccl_library_version;
+  package.inspect = inspect_nccl;
+  package.locate = locate_nccl;
+  Whereabouts& where = package.whereabouts;
+  where.root_hints = {"NCCL_ROOT_DIR", "NCCL_HOME", "NCCL_PATH", "HOROVOD_NCCL_HOME"};
+  where.include_hints = {"NCCL_INCLUDE_DIR", "HOROVOD_NCCL_INCLUDE"};
+  where.library_hints = {"NCCL_LIB_DIR", "HOROVOD_NCCL_LIB"};
+  where.pkg_config_names = {"nccl"};
+  where.wheel_dirs = {"nvidia/nccl"};
+  where.toolkit_roots = cuda_root_names();
+  append(where.toolkit_roots, {"EBROOTNCCL", "NVHPC_ROOT"});
+  where.toolkit_dirs = {"comm_libs/nccl", "../comm_libs/nccl", "../../comm_libs/nccl",
+                        "comm_libs/*/nccl"};
+  where.vendor_dirs = {"/usr/local/cuda",
+                       "/usr/local/nccl*",
+                       "/usr/local/cuda-*",
+                       "/opt/nccl*",
+                       "/opt/cuda",
+                       "/opt/nvidia/hpc_sdk/Linux_{arch}/*/comm_libs/nccl",
+                       "/opt/nvidia/hpc_sdk/Linux_{arch}/*/comm_libs/*/nccl"};
+  where.sub_prefixes = cuda_target_dirs();
+  where.sub_prefixes.emplace_back("build");
+  return package;
+}
+
+}  // namespace clusterdetect

@@ -1,0 +1,165 @@
+// Ascend NPUs: the driver, the chips and their network ports.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "node/ascend/ascend_facts.h"
+#include "node/framework/catalogue.h"
+#include "node/framework/pci.h"
+#include "node/framework/wording.h"
+
+namespace clusterdetect {
+namespace {
+
+Verdict judge_driver(const AscendDriver& driver, const NpuSmi& smi, const Pci& pci) {
+  Verdict verdict;
+  const std::string version = driver.version.empty() ? smi.info.version : driver.version;
+  verdict.traits = {{"Ascend driver", version}, {"Ascend firmware", driver.firmware}};
+  if (smi.has_answered()) {
+    return verdict.pass(version.empty() ? "the driver answers" : "driver " + version);
+  }
+  if (smi.run.has_exited() && contains(smi.run.finished.output, "dcmi")) {
+    verdict.raw_output = tail_of(smi.run.finished.output);
+    const auto& output = smi.run.finished.output;
+    return verdict.fail(
+        "the driver finds no usable device: " + first_words(output.substr(output.find("dcmi"))),
+        "on a host, load or reinstall the driver; in a container, pass "
+        "/dev/davinci* in and see that no other container holds them");
+  }
+  if (smi.run.was_run()) return smi.without_answer();
+  if (driver.has_version_file) {
+    return verdict.pass(fmt::format("driver {} is installed", version)).note(smi.run.why_not);
+  }
+  if (pci.npus.empty()) return skipped(kNoNpu);
+  return verdict.fail(fmt::format("PCI shows {}, but there is no {}",
+                                  counted(pci.npus.size(), "NPU"), driver.version_file()));
+}
+
+Verdict judge_health(const NpuSmi& smi) {
+  if (!smi.has_answered()) return smi.without_answer();
+  Verdict verdict;
+  verdict.raw_output = tail_of(smi.run.finished.output);
+  verdict.table.columns = {"npu", "chip", "model", "health", "bus_id"};
+  std::size_t healthy = 0;
+  for (const auto& chip : smi.info.chips) {
+    verdict.table.rows.push_back({chip.npu, chip.chip, chip.model, chip.health, chip.bus_id});
+    if (lower(chip.health) == "ok") {
+      ++healthy;
+    } else {
+      verdict.add(lower(chip.health) == "warning" ? Status::kWarn : Status::kFail,
+                  fmt::format("NPU {} chip {}: health is {}", chip.npu, chip.chip, chip.health));
+    }
+  }
+  return healthy == 0 ? verdict : verdict.pass(counted(healthy, "healthy chip"));
+}
+
+Verdict judge_npu_count(const Config& config, const NpuSmi& smi, const Pci& pci) {
+  if (smi.run.was_run() && !smi.has_answered()) return smi.without_answer();
+  const std::size_t count = smi.has_answered() ? smi.info.chips.size() : pci.npus.size();
+  Verdict verdict;
+  if (count > 0) verdict.traits = {{"NPUs", std::to_string(count)}};
+  if (count < pci.npus.size()) {
+    verdict.add(smi.may_be_subset ? Status::kWarn : Status::kFail,
+                fmt::format("PCI shows {} NPUs and npu-smi {}", pci.npus.size(), count));
+  }
+  if (count != config.npu_count.value_or(count)) {
+    return verdict.fail(fmt::format("{}; expected {}", counted(count, "NPU"), *config.npu_count));
+  }
+  return count == 0 ? skipped(kNoNpu) : verdict.pass(counted(count, "NPU"));
+}
+
+struct NpuPort {
+  std::uint64_t device = 0;
+  ToolRun link;
+  ToolRun health;
+  ToolRun address;
+};
+
+struct NpuPorts {
+  static constexpr const char* kSubject = "hccn_tool";
+  static NpuPorts gather(Gatherer& gatherer);
+  std::vector<NpuPort> all;
+};
+
+NpuPorts NpuPorts::gather(Gatherer& gatherer) {
+  Numbers devices;
+  for (const auto& chip : gatherer.get<NpuSmi>().info.chips) {
+    if (!contains(chip.model, "310")) devices.push_back(chip.device);  // those have no port
+  }
+  const Strings directories = gatherer.get<AscendDriver>().tool_directories();
+  return {side_by_side(devices, [&](const std::uint64_t& device) {
+    const auto runs = side_by_side(Strings{"-link", "-net_health", "-ip"}, [&](const auto& query) {
+      return run_tool(gatherer, {"hccn_tool", "-i", std::to_string(device), query, "-g"},
+                      directories);
+    });
+    return NpuPort{device, runs[0], runs[1], runs[2]};
+  })};
+}
+
+// True if the link is up.
+bool judge_port(Verdict& verdict, const NpuPort& port, bool is_network_unused) {
+  const std::string link = labelled_value(port.link.finished.output, "link status");
+  const std::string health = labelled_value(port.health.finished.output, "net health status");
+  const std::string address = labelled_value(port.address.finished.output, "ipaddr");
+  if (!port.link.finished.succeeded() || link.empty()) {
+    verdict.error(
+        port.link.finished.succeeded() ? port.link.not_understood() : port.link.complaint(),
+        "run hccn_tool by hand; it may need root");
+    return false;
+  }
+  verdict.table.rows.push_back({port.device, link, health, address});
+  if (upper(link) != "UP") {
+    verdict.add(is_network_unused ? Status::kWarn : Status::kFail,
+                fmt::format("NPU {}: the link is {}", port.device, link));
+    return false;
+  }
+  for (const ToolRun* run : {&port.health, &port.address}) {
+    if (!run->has_exited()) verdict.error(run->complaint(), "run hccn_tool by hand");
+  }
+  // Init only says that no address to probe was set.
+  if (!has({"", "success", "init"}, lower(health))) {
+    verdict.warn(fmt::format("NPU {}: network health is {}", port.device, health),
+                 "check its address, gateway and probe address: hccn_tool -i N -netdetect -g");
+  }
+  return true;
+}
+
+Verdict judge_npu_links(const NpuSmi& smi, const NpuPorts& ports) {
+  if (!smi.has_answered()) return smi.without_answer();
+  if (ports.all.empty()) return skipped("these NPUs have no network ports");
+  const ToolRun& first = ports.all[0].link;
+  if (!first.was_run()) return skipped(first.why_not);
+  if (contains(lower(first.finished.output), "permission denied")) {
+    return Verdict().warn("the links are unknown: " + first.complaint(),
+                          "run `detect doctor --only npu.links` as root");
+  }
+  // A server that works alone has neither cables nor addresses.
+  const bool is_network_unused = std::all_of(ports.all.begin(), ports.all.end(), [](auto& port) {
+    return contains(lower(port.address.finished.output), "no ip");
+  });
+  Verdict verdict;
+  verdict.table.columns = {"npu", "link", "health", "address"};
+  std::size_t up = 0;
+  for (const auto& port : ports.all) up += judge_port(verdict, port, is_network_unused) ? 1U : 0U;
+  verdict.traits = {{"NPU links up", std::to_string(up)}};
+  return up == 0 ? verdict : verdict.pass(counted(up, "link") + " up");
+}
+
+}  // namespace
+
+Checks npu_checks() {
+  return {
+      make_check("npu.driver", "The Ascend driver is installed and answers",
+                 "install the Ascend driver and firmware packages, then reboot", judge_driver),
+      make_check("npu.health", "Every NPU chip reports good health",
+                 "read the error code: npu-smi info -t health -i NPU -c CHIP", judge_health),
+      make_check("npu.count", "The driver sees every NPU",
+                 "look for driver errors in dmesg; power-cycle the node, and reseat a card that "
+                 "stays away",
+                 judge_npu_count),
+      make_check("npu.links", "The NPUs' network links are up",
+                 "check the cable, the optical module and the switch port", judge_npu_links),
+  };
+}
+
+}  // namespace clusterdetect

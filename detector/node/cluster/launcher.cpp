@@ -1,0 +1,134 @@
+#include "node/cluster/launcher.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "core/base/error.h"
+#include "core/base/path.h"
+#include "node/cluster/host_ranges.h"
+#include "node/framework/reading.h"
+
+namespace clusterdetect {
+namespace {
+
+// The values of an option that is written "-w VALUE" or "-wVALUE".
+Strings option_values(const Strings& words, std::string_view option) {
+  Strings values;
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    if (words[i - 1] == option) {
+      values.push_back(words[i]);
+    } else if (starts_with(words[i], option) && words[i] != option) {
+      values.push_back(words[i].substr(option.size()));
+    }
+  }
+  return values;
+}
+
+// Of pdsh's and clush's -w and -x, where those are plain lists and no files, groups or patterns.
+Strings listed_hosts(const Strings& words) {
+  const std::string wanted = join(option_values(words, "-w"), ",");
+  const std::string unwanted = join(option_values(words, "-x"), ",");
+  const std::string both = "," + wanted + "," + unwanted;
+  if (both.find_first_of("^/@:*!&") != std::string::npos || contains(both, ",-") ||
+      !option_values(words, "-X").empty())
+    return {};
+  Strings hosts = unfold_hosts(wanted);
+  const Strings left_out = unfold_hosts(unwanted);
+  hosts.erase(std::remove_if(hosts.begin(), hosts.end(),
+                             [&](const auto& host) { return has(left_out, host); }),
+              hosts.end());
+  return hosts;
+}
+
+// Where Hydra's options end and the user's own wrapper begins; the end, if we cannot tell.
+std::size_t hydra_command_start(const Strings& words) {
+  const std::array<Strings, 3> options_by_arity = {
+      split("l prepend-rank genvall genvnone envall envnone disable-auto-cleanup", " "),
+      split("n np ppn f hostfile machinefile host hosts wdir launcher launcher-exec bootstrap rmk "
+            "iface bind-to map-by genvlist envlist prepend-pattern",
+            " "),
+      split("env genv", " ")};
+  std::size_t at = 1;
+  while (at < words.size() && starts_with(words[at], "-")) {
+    const std::string option = words[at].substr(starts_with(words[at], "--") ? 2 : 1);
+    std::size_t arity = 0;
+    while (arity < options_by_arity.size() && !has(options_by_arity.at(arity), option)) ++arity;
+    if (arity == options_by_arity.size() ||
+        (arity == 2 && at + 1 < words.size() && contains(words[at + 1], "=")))
+      return words.size();
+    at += 1 + arity;
+  }
+  return has(words, ":") ? words.size() : std::min(at, words.size());
+}
+
+// Hydra has no setting that makes it outlive a killed process, but it puts up with an exit.
+void shield_from_hydra(Strings& words) {
+  const auto start = words.begin() + static_cast<std::ptrdiff_t>(hydra_command_start(words));
+  words.insert(start, {"/bin/sh", "-c", R"("$@" || exit 1)", "sh"});
+}
+
+std::string for_remote_shell(const std::string& word) {
+  const bool is_plain = std::all_of(word.begin(), word.end(), [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("/._-+", {&c, 1});
+  });
+  return is_plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
+}
+
+}  // namespace
+
+LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command) {
+  const std::string name = name_of(launcher.at(0));
+  const std::string program = find_tool(host, launcher[0]);
+  if (program.empty())
+    throw InputError(fmt::format("the launcher {} is not a program on PATH", launcher[0]));
+  launcher[0] = program;
+
+  LaunchPlan plan;
+  plan.roster.labels_name_nodes = name == "pdsh" || name == "clush";
+  if (plan.roster.labels_name_nodes) plan.roster.hosts = listed_hosts(launcher);
+  const bool uses_shell = name == "ssh" || (plan.roster.labels_name_nodes &&
+                                            !has(option_values(launcher, "-R"), "exec"));
+
+  // Left to themselves, launchers answer one process's death by killing all the others.
+  if (contains(name_of(host.real_path(program)), "hydra")) shield_from_hydra(launcher);
+  for (const auto& [variable, value] : Variables{{"OMPI_MCA_orte_enable_recovery", "1"},
+                                                 {"OMPI_MCA_orte_abort_on_non_zero_status", "0"},
+                                                 {"PRTE_MCA_state_base_recoverable", "1"},
+                                                 {"PRTE_MCA_state_base_error_non_zero_exit", "0"},
+                                                 {"SLURM_KILL_BAD_EXIT", "0"},
+                                                 {"SLURM_WAIT", "0"}}) {
+    if (!host.env(variable)) plan.command.environment[variable] = value;
+  }
+  for (const auto& word : node_command)
+    launcher.push_back(uses_shell ? for_remote_shell(word) : word);
+  plan.command.words = std::move(launcher);
+  return plan;
+}
+
+std::string run_launcher(Command command, const Patience& patience, StreamReader& reader,
+                         const std::function<void()>& on_news) {
+  using Clock = std::chrono::steady_clock;
+  constexpr std::size_t kFlood = std::size_t{16} << 20;
+  auto deadline = Clock::now() + patience.at_first;
+  command.deadline = std::chrono::hours(24 * 7);
+  command.output_limit = std::numeric_limits<std::size_t>::max();
+  command.grace = kLauncherGrace;
+  command.on_output = [&](std::string_view bytes) {
+    if (!reader.feed(bytes)) return;
+    deadline = Clock::now() + patience.later;
+    on_news();
+  };
+  command.gives_up = [&] { return Clock::now() > deadline || reader.idle_size() > kFlood; };
+  Finished finished = run_command(command);
+  if (finished.how == Finished::How::kNotStarted) {
+    throw InputError(fmt::format("the launcher {} {}", command.words[0], finished.ending()));
+  }
+  if (reader.idle_size() > kFlood) finished.how = Finished::How::kTooMuchOutput;
+  reader.feed("\n");
+  return finished.succeeded() ? "" : finished.ending();
+}
+
+}  // namespace clusterdetect

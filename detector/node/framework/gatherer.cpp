@@ -1,0 +1,57 @@
+#include "node/framework/gatherer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <thread>
+
+namespace clusterdetect {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+Gatherer::Gatherer(std::shared_ptr<Host> host, Config config, std::function<Report()> detect)
+    : host_(std::move(host)),
+      config_(std::move(config)),
+      detect_(std::move(detect)),
+      timeout_(std::chrono::ceil<std::chrono::milliseconds>(
+          Seconds(config_.timeout.value_or(kDefaultTimeout)))),
+      deadline_(Clock::now() + timeout_) {}
+
+std::shared_future<std::any> Gatherer::start(const std::string& subject, Gather gather) {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  const auto known = gathered_.find(subject);
+  if (known != gathered_.end()) return known->second;
+  std::packaged_task<std::any(Gatherer&)> task(std::move(gather));
+  auto future = task.get_future().share();
+  std::thread([self = shared_from_this(), run = std::move(task)]() mutable {
+    run(*self);
+  }).detach();
+  return gathered_.emplace(subject, std::move(future)).first->second;
+}
+
+const std::any& Gatherer::get(const std::string& subject, Gather gather) {
+  // A tool is stopped at the deadline itself, and that makes the better message.
+  constexpr auto kTimeToStopTools = 500ms;
+  const auto future = start(subject, std::move(gather));
+  if (future.wait_until(deadline_ + kTimeToStopTools) != std::future_status::ready) {
+    throw std::runtime_error(
+        fmt::format("reading {} timed out after {:g} s", subject, Seconds(timeout_).count()));
+  }
+  return future.get();
+}
+
+std::chrono::milliseconds Gatherer::time_left() const {
+  return std::max(std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now()), 1ms);
+}
+
+bool Gatherer::is_busy() const {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  return std::any_of(gathered_.begin(), gathered_.end(), [](const auto& entry) {
+    return entry.second.wait_for(0s) != std::future_status::ready;
+  });
+}
+
+}  // namespace clusterdetect

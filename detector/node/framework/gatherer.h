@@ -1,0 +1,81 @@
+#pragma once
+
+#include <any>
+#include <chrono>
+#include <functional>
+#include <future>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <type_traits>
+
+#include "core/host/host.h"
+#include "core/policy/report.h"
+#include "node/framework/config.h"
+
+namespace clusterdetect {
+
+// Gathers each kind of facts once, in a thread of its own, under one deadline. A kind is a struct
+// with `kSubject`, which names it in messages, and `static Kind gather(Gatherer&)`.
+// Make it with std::make_shared: a thread that is left behind keeps it alive.
+class Gatherer : public std::enable_shared_from_this<Gatherer> {
+ public:
+  using Gather = std::function<std::any(Gatherer&)>;
+
+  Gatherer(std::shared_ptr<Host> host, Config config, std::function<Report()> detect);
+
+  template <class Kind>
+  void start() {
+    if constexpr (!std::is_same_v<Kind, Config>) start(Kind::kSubject, Kind::gather);
+  }
+  // Throws what gathering threw, or std::runtime_error at the deadline.
+  template <class Kind>
+  const Kind& get() {
+    if constexpr (std::is_same_v<Kind, Config>) {
+      return config_;
+    } else {
+      return std::any_cast<const Kind&>(get(Kind::kSubject, Kind::gather));
+    }
+  }
+  std::shared_future<std::any> start(const std::string& subject, Gather gather);
+  const std::any& get(const std::string& subject, Gather gather);
+
+  [[nodiscard]] Host& host() const { return *host_; }
+  [[nodiscard]] Report detect() const { return detect_(); }
+  [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
+  [[nodiscard]] std::chrono::milliseconds time_left() const;
+  // True while a thread still works, or is stuck.
+  [[nodiscard]] bool is_busy() const;
+
+ private:
+  std::shared_ptr<Host> host_;
+  Config config_;
+  std::function<Report()> detect_;
+  std::chrono::milliseconds timeout_;
+  std::chrono::steady_clock::time_point deadline_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_future<std::any>> gathered_;
+};
+
+struct Detection {
+  static constexpr const char* kSubject = "the installed packages";
+  static Detection gather(Gatherer& gatherer) { return {gatherer.detect()}; }
+  Report report;
+};
+
+// `work(item)` for every item at once. The results keep the items' order.
+template <class Item, class Work>
+auto side_by_side(const std::vector<Item>& items, Work work) {
+  using Value = std::invoke_result_t<Work, const Item&>;
+  std::vector<std::future<Value>> running;
+  running.reserve(items.size());
+  for (const auto& item : items) {
+    running.push_back(std::async(std::launch::async, work, std::cref(item)));
+  }
+  std::vector<Value> values;
+  values.reserve(items.size());
+  for (auto& one : running) values.push_back(one.get());
+  return values;
+}
+
+}  // namespace clusterdetect

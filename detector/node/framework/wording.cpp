@@ -1,0 +1,79 @@
+#include "node/framework/wording.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/locale/encoding_utf.hpp>
+
+namespace clusterdetect {
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string size_text(std::uint64_t bytes) {
+  auto amount = static_cast<double>(bytes);
+  for (const char* unit : {"bytes", "KiB", "MiB", "GiB"}) {
+    if (amount < 1024) return fmt::format("{:.4g} {}", amount, unit);
+    amount /= 1024;
+  }
+  return fmt::format("{:.1f} TiB", amount);
+}
+
+std::string number_ranges(const Numbers& numbers) {
+  Strings ranges;
+  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+    if (last == first + 1) last = first;  // two numbers read better apart
+    ranges.push_back(last == first ? std::to_string(numbers[first])
+                                   : fmt::format("{}-{}", numbers[first], numbers[last]));
+  }
+  return join(ranges, ", ");
+}
+
+std::string some_of(const Strings& items, std::size_t most, std::string_view separator) {
+  if (items.size() <= most) return join(items, separator);
+  const Strings shown(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(most));
+  return fmt::format("{} and {} more", join(shown, separator), items.size() - most);
+}
+
+std::string printable(std::string_view text) {
+  constexpr std::size_t kLongest = 2000;
+  std::string line =
+      boost::locale::conv::utf_to_utf<char>(without_escapes(text.substr(0, kLongest)));
+  std::replace_if(
+      line.begin(), line.end(),
+      [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }, ' ');
+  return text.size() > kLongest ? line + "..." : line;
+}
+
+std::string without_escapes(std::string_view terminal_text) {
+  std::string text;
+  for (std::size_t i = 0; i < terminal_text.size(); ++i) {
+    if (terminal_text.substr(i, 2) == "\x1b[") {
+      i = std::min(terminal_text.find_first_not_of("0123456789;?", i + 2), terminal_text.size());
+    } else {
+      text += terminal_text[i];
+    }
+  }
+  return text;
+}
+
+std::string tail_of(std::string_view output) {
+  constexpr std::size_t kTail = 4096;
+  if (output.size() > kTail) {
+    output.remove_prefix(output.size() - kTail);
+    const auto line_end = output.find('\n');
+    if (line_end < output.size() - 1) output.remove_prefix(line_end + 1);
+  }
+  return std::string(output);
+}
+
+std::string first_words(std::string_view output) {
+  for (const auto& line : split(output.substr(0, 4096), "\n")) {
+    if (lower(line) != upper(line)) return line.substr(0, 200);
+  }
+  return {};
+}
+
+}  // namespace clusterdetect

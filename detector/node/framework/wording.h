@@ -1,0 +1,26 @@
+// Small helpers that put figures and foreign text into findings.
+#pragma once
+
+#include <string>
+
+#include "node/framework/verdict.h"
+
+namespace clusterdetect {
+
+// "1 port", "2 ports".
+std::string counted(std::size_t count, std::string_view noun);
+// "64 MiB", "1.5 GiB".
+std::string size_text(std::uint64_t bytes);
+// "0-3, 7" of sorted numbers.
+std::string number_ranges(const Numbers& numbers);
+// The first `most` items, and how many more there are.
+std::string some_of(const Strings& items, std::size_t most, std::string_view separator = ", ");
+// One line of valid UTF-8 without control characters, cut if it is very long.
+std::string printable(std::string_view text);
+std::string without_escapes(std::string_view terminal_text);
+// The last 4 KB, from the start of a line.
+std::string tail_of(std::string_view output);
+// The first line that has a letter in it, cut short.
+std::string first_words(std::string_view output);
+
+}  // namespace clusterdetect

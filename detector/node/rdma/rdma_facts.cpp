@@ -1,0 +1,247 @@
+#include "node/rdma/rdma_facts.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "core/base/path.h"
+#include "node/framework/reading.h"
+
+namespace clusterdetect {
+namespace {
+
+constexpr const char* kDevices = "/sys/class/infiniband";
+constexpr const char* kVerbsDevices = "/sys/class/infiniband_verbs";
+
+// How a kernel driver's name begins, and its provider, where the two differ.
+constexpr std::array<std::pair<const char*, const char*>, 11> kProviders = {{
+    {"mlx5", "mlx5"},
+    {"mlx4", "mlx4"},
+    {"hfi1", "hfi1verbs"},
+    {"ib_qib", "ipathverbs"},
+    {"ib_mthca", "mthca"},
+    {"ice", "irdma"},
+    {"i40e", "irdma"},
+    {"bnxt", "bnxt_re"},
+    {"qede", "qedr"},
+    {"hns", "hns"},
+    {"be2net", "ocrdma"},
+}};
+
+// For a copied tree that has no link to the driver.
+std::string provider_by_identity(Host& host, const std::string& directory) {
+  const auto attribute = [&](const char* name) {
+    return lower(read_value(host, directory + name));
+  };
+  const std::string alias = attribute("/device/modalias");  // pci:v000015b3d0000101b...
+  const bool has_alias = starts_with(alias, "pci:v") && alias.size() >= 22;
+  const std::string vendor = has_alias ? "0x" + alias.substr(9, 4) : attribute("/device/vendor");
+  const std::string model = has_alias ? "0x" + alias.substr(18, 4) : attribute("/device/device");
+  if (vendor == "0x1d0f") return "efa";
+  // Connect-IB, which is 0x1011 or MT4113, was the first of mlx5's.
+  if (vendor == "0x15b3") return starts_with(model, "0x100") ? "mlx4" : "mlx5";
+  const std::string type = attribute("/hca_type");
+  if (!starts_with(type, "mt4")) return {};
+  return type >= "mt4113" ? "mlx5" : "mlx4";
+}
+
+// udev renames devices, so the name tells nothing.
+std::string read_provider(Host& host, const std::string& directory, bool is_iwarp) {
+  std::string driver = name_of(host.read_link(directory + "/device/driver").value_or(""));
+  if (driver.empty()) {
+    driver = parse_assignments(read_value(host, directory + "/device/uevent"))["DRIVER"];
+  }
+  for (const auto& [start, provider] : kProviders) {
+    if (starts_with(driver, start)) return provider;
+  }
+  if (!driver.empty()) return driver;
+  if (exists(host, directory + "/device")) return provider_by_identity(host, directory);
+  if (is_iwarp) return "siw";
+  const bool is_soft =
+      exists(host, directory + "/parent") || read_value(host, directory + "/node_desc") == "rxe";
+  return is_soft ? "rxe" : provider_by_identity(host, directory);
+}
+
+int open_error(Host& host, const std::string& node) {
+  const Fact& fact = host.ask("open " + node, [&](const Machine& machine) {
+    const std::string path = machine.local_path(node);
+    // A tree may be read-only, and its nodes are not ours to open.
+    if (machine.is_rooted()) {
+      const bool may = ::access(path.c_str(), R_OK | W_OK) == 0 || errno == EROFS;
+      return Fact{std::to_string(may ? 0 : errno)};
+    }
+    const int descriptor = ::open(path.c_str(), O_RDWR | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (descriptor < 0) return Fact{std::to_string(errno)};
+    ::close(descriptor);
+    return Fact{"0"};
+  });
+  return static_cast<int>(leading_number(join(fact, "")).value_or(ENOENT));
+}
+
+// Device names to their uverbs names.
+Variables read_verbs_names(Host& host, const Strings& devices) {
+  Variables names;
+  for (const auto& name : host.list(kVerbsDevices, "uverbs*")) {
+    names[read_value(host, join_path(kVerbsDevices, name) + "/ibdev")] = name;
+  }
+  if (!names.empty()) return names;
+  // Where that class is masked, libibverbs asks by netlink. The kernel numbers both in one order.
+  const Strings& nodes = host.list("/dev/infiniband", "uverbs*");
+  for (std::size_t i = 0; i < devices.size() && !nodes.empty(); ++i) {
+    names[devices[i]] = "uverbs" + std::to_string(i);
+  }
+  return names;
+}
+
+RdmaDevice read_device(Host& host, const std::string& name, std::string verbs_name) {
+  const std::string directory = join_path(kDevices, name);
+  RdmaDevice device;
+  device.name = name;
+  device.is_iwarp = contains(read_value(host, directory + "/node_type"), "RNIC");
+  device.provider = read_provider(host, directory, device.is_iwarp);
+  device.board = read_value(host, directory + "/board_id");
+  device.firmware = read_value(host, directory + "/fw_ver");
+  const Strings& own = host.list(directory + "/device/infiniband_verbs", "uverbs*");
+  if (own.size() == 1) verbs_name = own[0];
+  if (verbs_name.empty()) return device;
+  device.node = "/dev/infiniband/" + verbs_name;
+  device.open_error = open_error(host, device.node);
+  return device;
+}
+
+// The lines of the answer for each port.
+constexpr std::array kFirmwareAttributes = {"state", "phys_state", "rate", "counters/link_downed"};
+
+// One line for each attribute of each port, then one that marks an NVSwitch manager.
+std::string read_firmware_lines(const Machine& machine, const RdmaDevice& device,
+                                const Strings& ports) {
+  const std::string directory = join_path(kDevices, device.name);
+  std::string lines;
+  double fastest = 0;
+  for (const auto& port : ports) {
+    for (const std::string_view attribute : kFirmwareAttributes) {
+      const auto path = fmt::format("{}/ports/{}/{}", directory, port, attribute);
+      const std::string text = machine.open(path).read_to_end(64);
+      const Strings value = split(text, "\n");
+      lines += (value.empty() ? "?" : value[0]) + "\n";
+      if (attribute == "rate") fastest = std::max(fastest, leading_amount(text));
+    }
+  }
+  // Product data is slow to read, and those adapters run InfiniBand at 100 Gb/s.
+  const bool manages_switch =
+      device.provider == "mlx5" && fastest <= 100 &&
+      !contains(machine.open(directory + "/ports/1/link_layer").read_to_end(64), "Ethernet") &&
+      contains(machine.open(directory + "/device/vpd").read_to_end(1024), "SW_MNG");
+  return lines + (manages_switch ? "switch-management" : "network");
+}
+
+// On mlx5 each read is a firmware command that may block for a minute and cannot be interrupted.
+// Gives those lines, or one line that says why not.
+const Fact& ask_firmware(Gatherer& gatherer, const RdmaDevice& device, const Strings& ports) {
+  return gatherer.host().ask("rdma-ports " + device.name, [&](const Machine& machine) {
+    const auto read = [&] { return read_firmware_lines(machine, device, ports); };
+    if (machine.is_rooted()) return split(read(), "\n");
+    const Finished finished = run_apart(read, gatherer.time_left());
+    return finished.succeeded() ? split(finished.output, "\n") : Fact{finished.ending()};
+  });
+}
+
+std::vector<Gid> read_gids(Host& host, const std::string& port_directory) {
+  std::vector<Gid> gids;
+  for (const auto& index : host.list(port_directory + "/gids")) {
+    const auto address = lower(read_value(host, join_path(port_directory + "/gids", index)));
+    const bool is_empty = address.find_first_not_of("0:") == std::string::npos ||
+                          address == "fe80:0000:0000:0000:0000:0000:0000:0000";
+    if (is_empty) continue;
+    const auto type = read_value(host, join_path(port_directory + "/gid_attrs/types", index));
+    gids.push_back({leading_number(index).value_or(0), address, !contains(type, "v1")});
+  }
+  std::sort(gids.begin(), gids.end(), [](const Gid& a, const Gid& b) { return a.index < b.index; });
+  return gids;
+}
+
+RdmaPorts read_ports(Gatherer& gatherer, const RdmaDevice& device) {
+  Host& host = gatherer.host();
+  const std::string directory = join_path(kDevices, device.name) + "/ports";
+  const Strings& numbers = host.list(directory);
+  if (numbers.empty()) return {{}, {directory + " lists no port"}, {}};
+  const Fact& lines = ask_firmware(gatherer, device, numbers);
+  if (lines.size() != numbers.size() * kFirmwareAttributes.size() + 1) {
+    return {{}, {fmt::format("reading the ports of {} {}", device.name, join(lines, " "))}, {}};
+  }
+  if (lines.back() == "switch-management") return {{}, {}, {device.name}};
+  RdmaPorts ports;
+  auto line = lines.begin();
+  for (const auto& number : numbers) {
+    const std::string port_directory = join_path(directory, number);
+    RdmaPort port;
+    port.device = device;
+    port.number = leading_number(number).value_or(0);
+    port.link_layer = read_value(host, port_directory + "/link_layer");
+    port.state = leading_number(*line++).value_or(0);
+    port.physical_state = leading_number(*line++).value_or(0);
+    port.rate = leading_amount(*line++);
+    port.times_downed = leading_number(*line++).value_or(0);
+    if (port.is_active() && port.is_roce()) port.gids = read_gids(host, port_directory);
+    if (port.state == 0) {
+      ports.problems.push_back(fmt::format("cannot read a state in {}/state", port_directory));
+    } else {
+      ports.all.push_back(std::move(port));
+    }
+  }
+  return ports;
+}
+
+}  // namespace
+
+RdmaDevices RdmaDevices::gather(Gatherer& gatherer) {
+  Host& host = gatherer.host();
+  Strings names = host.list(kDevices);
+  // mlx5_2 before mlx5_10
+  std::stable_sort(names.begin(), names.end(),
+                   [](const auto& a, const auto& b) { return a.size() < b.size(); });
+  Variables verbs_names = read_verbs_names(host, names);
+  RdmaDevices devices;
+  for (const auto& name : names) {
+    if (!host.is_directory(join_path(kDevices, name))) continue;
+    devices.all.push_back(read_device(host, name, verbs_names[name]));
+  }
+  return devices;
+}
+
+RdmaPorts RdmaPorts::gather(Gatherer& gatherer) {
+  const auto read = [&](const RdmaDevice& device) { return read_ports(gatherer, device); };
+  RdmaPorts ports;
+  for (const auto& some : side_by_side(gatherer.get<RdmaDevices>().all, read)) {
+    ports.all.insert(ports.all.end(), some.all.begin(), some.all.end());
+    append(ports.problems, some.problems);
+    append(ports.switch_management, some.switch_management);
+  }
+  return ports;
+}
+
+bool Gid::is_ipv4() const {
+  return starts_with(address, "0000:0000:0000:0000:0000:ffff:");
+}
+
+bool Gid::is_link_local() const {
+  return starts_with(address, "fe80:") || (is_ipv4() && contains(address, ":ffff:a9fe:"));
+}
+
+bool RdmaPort::is_roce() const {
+  return link_layer == "Ethernet" && !device.is_iwarp && !device.is_efa();
+}
+
+const Gid* RdmaPort::best_gid() const {
+  const Gid* best = nullptr;
+  for (const auto& gid : gids) {
+    if (gid.is_routable() && (best == nullptr || (gid.is_ipv4() && !best->is_ipv4()))) best = &gid;
+  }
+  return best;
+}
+
+}  // namespace clusterdetect

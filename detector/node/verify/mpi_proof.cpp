@@ -1,0 +1,84 @@
+#include <fmt/format.h>
+
+#include "node/framework/reading.h"
+#include "node/mpi/mpi_facts.h"
+#include "node/verify/proofs.h"
+
+namespace clusterdetect {
+namespace {
+
+Variables launch_environment(Host& host, LauncherKind kind) {
+  Variables environment;
+  // A few ranks of our own program do no harm as root, or on fewer cores.
+  for (const auto& [name, value] :
+       Variables{{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+                 {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+                 {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+                 {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"}}) {
+    if (!host.env(name)) environment[name] = value;
+  }
+  if (kind == LauncherKind::kSrun) return environment;
+  // Inside a job, mpiexec would go to other nodes, where the program is not, and the ranks would
+  // take the outer job's word for their size.
+  for (const auto& name :
+       split("SLURM_JOBID SLURM_JOB_ID SLURM_NODELIST SLURM_STEP_ID PBS_JOBID PBS_NODEFILE "
+             "PBS_ENVIRONMENT LSB_JOBID LSB_MCPU_HOSTS PE_HOSTFILE PMI_RANK PMI_SIZE PMI_FD "
+             "MPI_LOCALNRANKS MV2_COMM_WORLD_SIZE OMPI_COMM_WORLD_SIZE OMPI_UNIVERSE_SIZE "
+             "PMIX_RANK PMIX_NAMESPACE",
+             " ")) {
+    environment[name] = "";
+  }
+  return environment;
+}
+
+// Puts what reading the files predicts beside what running showed.
+void explain_failure(Verdict& verdict, const MpiSetup& mpi, const LauncherProgram& launcher) {
+  bool has_singletons = false;
+  for (const auto& finding : verdict.findings)
+    has_singletons |= contains(finding.text, "singletons");
+  if (!has_singletons && mpi.mismatch(launcher.kind).empty()) return;
+  std::string fix = mpi.advice();
+  if (launcher.kind == LauncherKind::kSrun && mpi.needs_pmix()) {
+    fix = "use srun --mpi=pmix if `srun --mpi=list` has it, or " + fix;
+  } else if (launcher.path == mpi.matching_launcher) {
+    fix =
+        "this library does not speak its own launcher's protocol: try a PMIx launcher (srun "
+        "--mpi=pmix), or install another build of it";
+  }
+  for (auto& finding : verdict.findings) finding.fix = fix;
+  verdict.fail(fmt::format("{} does not go with {}{}", launcher.describe(), mpi.name(),
+                           has_singletons ? "" : ", and the job aborted"),
+               fix);
+}
+
+}  // namespace
+
+Verdict prove_mpi(Workshop& workshop, Gatherer& gatherer, const MpiJob& job) {
+  if (auto obstacle = workshop.obstacle(gatherer, "MPI", "mpi")) return *obstacle;
+  Host& host = gatherer.host();
+  const auto& mpi = gatherer.get<MpiSetup>();
+  Strings words = job.launcher;
+  if (words.empty()) {
+    if (!mpi.chosen_launcher)
+      return skipped(mpi.name() + " has no launcher; name one with --launcher");
+    if (mpi.chosen_launcher->kind == LauncherKind::kSrun && !host.env("SLURM_JOB_ID")) {
+      return skipped("srun would queue a job; run this inside one, or give --launcher srun");
+    }
+    words = {mpi.chosen_launcher->path};
+  }
+  const auto launcher = identify_launcher(host, words[0], gatherer.get<Detection>().report);
+  const std::string ranks = std::to_string(job.ranks);
+  append(words, {"-n", ranks});
+  const std::string who = fmt::format("`{}`", join(words, " "));
+  append(words, {workshop.program("mpi"), ranks});
+
+  Command command{words, gatherer.timeout()};
+  command.grace = kLauncherGrace;
+  command.environment = launch_environment(host, launcher.kind);
+  const Finished finished = run_command(command);
+  Verdict verdict = judge_program(who, finished);
+  if (verdict.status() == Status::kFail) explain_failure(verdict, mpi, launcher);
+  return verdict.note(fmt::format("{} with {}", who, mpi.name()));
+}
+
+}  // namespace clusterdetect

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "node/framework/gatherer.h"
+#include "node/framework/verdict.h"
+#include "process/run.h"
+
+namespace clusterdetect {
+
+struct Blueprint {
+  Variables files;  // the CMake project, by file name
+  std::string module_directory;
+};
+
+// Builds the test programs on demand, in a temporary directory that it removes.
+class Workshop {
+ public:
+  // `definitions` are as for -D.
+  Workshop(std::function<Blueprint()> blueprint, Variables definitions)
+      : blueprint_(std::move(blueprint)), definitions_(std::move(definitions)) {}
+  ~Workshop();
+  Workshop(const Workshop&) = delete;
+  Workshop& operator=(const Workshop&) = delete;
+
+  // Whether `name`.cpp compiles and links; a skip if `package` is not there.
+  const Verdict& build(Gatherer& gatherer, const std::string& package, const std::string& name);
+  // Why that program cannot be run, as the verdict of a check that needs it. Nothing if it can.
+  std::optional<Verdict> obstacle(Gatherer& gatherer, const std::string& package,
+                                  const std::string& name);
+  [[nodiscard]] std::string program(const std::string& name) const;
+  [[nodiscard]] std::string new_directory(const std::string& name) const;
+
+ private:
+  Verdict configure(Gatherer& gatherer);
+  Verdict compile(Gatherer& gatherer, const std::string& package, const std::string& name);
+
+  std::function<Blueprint()> blueprint_;
+  Variables definitions_;
+  std::string directory_;
+  std::string cmake_;
+  std::optional<Verdict> configured_;
+  Variables answers_;  // what the CMake project wrote down
+  std::map<std::string, Verdict> built_;
+};
+
+// What a test program said in its marked lines, and how it ended. `who` names what was started.
+Verdict judge_program(const std::string& who, const Finished& finished);
+
+}  // namespace clusterdetect

@@ -1,0 +1,66 @@
+#include "report/output.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "core/base/error.h"
+#include "core/base/text.h"
+#include "core/host/file.h"
+
+namespace clusterdetect {
+
+namespace fs = std::filesystem;
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+  }
+}
+
+void print_remark(std::string_view text) {
+  const std::string line = fmt::format("detect: {}\n", text);
+  (void)std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+bool use_colour() {
+  const char* refused = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return ::isatty(STDOUT_FILENO) != 0 && (refused == nullptr || *refused == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void refuse_foreign_file(const std::string& path, std::string_view marker) {
+  std::error_code ignored;
+  if (!fs::exists(fs::symlink_status(path, ignored))) return;
+  File existing(path);
+  if (existing.error() != 0 || (existing.size() > 0 && !contains(existing.read(0, 4096), marker))) {
+    throw InputError(fmt::format(
+        "{} exists and is not a file that this command wrote; move it or give another name", path));
+  }
+}
+
+void write_own_file(const std::string& path, std::string_view content, std::string_view marker) {
+  refuse_foreign_file(path, marker);
+  std::error_code ignored;
+  // Through a link, it is the file behind it that is replaced.
+  const std::string target = fs::is_symlink(path, ignored) ? fs::canonical(path).string() : path;
+  const std::string draft = fmt::format("{}.{}.part", target, ::getpid());
+  std::FILE* file = std::fopen(draft.c_str(), "wxe");
+  if (file == nullptr) {
+    throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
+  }
+  const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
+  if (std::fclose(file) != 0 || !written || std::rename(draft.c_str(), target.c_str()) != 0) {
+    const std::string cause = std::strerror(errno);
+    fs::remove(draft, ignored);
+    throw InputError(fmt::format("cannot write {}: {}", path, cause));
+  }
+}
+
+}  // namespace clusterdetect
