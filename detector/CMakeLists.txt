@@ -36,7 +36,7 @@ set_target_properties(
 
 # Most of the time to compile the rest goes to the libraries' headers, so it is a unit a directory.
 foreach(source IN LISTS tool_sources)
-  string(REGEX MATCH "^node/(cluster|verify)|^[a-z]+" directory "${source}")
+  string(REGEX MATCH "^node/(cluster|verify)|^build/lookups|^[a-z]+" directory "${source}")
   string(MAKE_C_IDENTIFIER "${directory}" directory)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${directory})
 endforeach()

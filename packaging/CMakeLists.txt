@@ -4,7 +4,11 @@ set(stage "${PROJECT_BINARY_DIR}")
 set_target_properties(detect PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/bin")
 set_target_properties(probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/libexec/ClusterDetect")
 
-file(REMOVE_RECURSE "${stage}/${modules}/modules" "${stage}/${modules}/templates")
+file(GLOB staged "${stage}/${modules}/*/*")
+list(FILTER staged EXCLUDE REGEX "/probe_inputs\\.cmake$")
+if(staged)
+  file(REMOVE_RECURSE ${staged})
+endif()
 file(
   GLOB_RECURSE files
   CONFIGURE_DEPENDS
@@ -42,10 +46,12 @@ add_dependencies(detect probe_inputs)
 
 file(MAKE_DIRECTORY "${stage}/libexec/ClusterDetect/shim")
 file(CREATE_LINK ../../../bin/detect "${stage}/libexec/ClusterDetect/shim/cmake" SYMBOLIC)
+file(CREATE_LINK ../../bin/detect "${stage}/libexec/ClusterDetect/answerer" SYMBOLIC)
 
 install(TARGETS detect DESTINATION bin)
 install(TARGETS probe DESTINATION libexec/ClusterDetect)
 install(DIRECTORY "${stage}/libexec/ClusterDetect/shim" DESTINATION libexec/ClusterDetect)
+install(FILES "${stage}/libexec/ClusterDetect/answerer" DESTINATION libexec/ClusterDetect)
 install(DIRECTORY "${stage}/${modules}" DESTINATION share/cmake)
 install(FILES detect.1 DESTINATION share/man/man1)
 install(FILES detect.bash DESTINATION share/bash-completion/completions RENAME detect)

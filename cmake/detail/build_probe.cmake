@@ -1,5 +1,5 @@
 # Provides the probe of a checkout: built for the host into _cd_work, or copied there from
-# ClusterDetect_PROBE_CACHE. Sets _cd_probe and _cd_template.
+# ClusterDetect_PROBE_CACHE. Sets _cd_probe, and reads its manifest.
 
 cmake_path(SET _cd_detector NORMALIZE "${CMAKE_CURRENT_LIST_DIR}/../../detector")
 set(_cd_probe "${_cd_work}/probe")

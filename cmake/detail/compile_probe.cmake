@@ -37,7 +37,7 @@ function(_clusterdetect_try_probe result)
     RESULT_VARIABLE _cd_status
   )
   set(${result} FALSE PARENT_SCOPE)
-  if(_cd_status EQUAL 0 AND _cd_inputs MATCHES "^set\\(")
+  if(_cd_status EQUAL 0 AND _cd_inputs MATCHES "^set_property\\(")
     file(WRITE "${_cd_work}/probe.part" "${_cd_inputs}set(_cd_built_key ${_cd_key})\n")
     file(RENAME "${_cd_work}/probe.part" "${_cd_work}/probe.cmake")
     set(${result} TRUE PARENT_SCOPE)

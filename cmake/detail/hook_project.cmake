@@ -1,6 +1,6 @@
 # Arranges for Inject.cmake to run at the very end of the top project() call, when the compiler is
 # known and the user's own project include has run. `detect run` has CMake read this file before
-# project(), or as the toolchain file.
+# project(), or from the toolchain file.
 #
 # project() ends by looking up CMAKE_PROJECT_INCLUDE and then CMAKE_PROJECT_<name>_INCLUDE.
 # Watching those look-ups takes neither variable from the user.

@@ -50,21 +50,14 @@ Strings libraries_of(const Install& install) {
   return libraries;
 }
 
-std::string pc_word(const std::string& text) {
-  std::string word;
-  for (const char c : text) {
-    if (contains(" \t\\\"'#{", std::string_view(&c, 1))) word += '\\';
-    word += c;
-  }
-  return word;
-}
-
 Variables pc_values(const Report& report, const Package& package, const Install& install) {
   Strings compile;
   for (const auto& directory : include_dirs_of(install))
     compile.push_back("-I" + pc_word(directory));
   if (install.include_last) compile.push_back("-idirafter" + pc_word(install.include_dir));
-  for (const auto& definition : package.definitions) compile.push_back("-D" + definition);
+  for (const auto* list : {&package.definitions, &install.definitions}) {
+    for (const auto& definition : *list) compile.push_back("-D" + definition);
+  }
   Strings link;
   for (const auto& option : install.link_options) link.push_back(pc_word(option));
   for (const auto& library : libraries_of(install)) {
@@ -109,6 +102,15 @@ std::string stub_inputs(const Install& install) {
 }
 
 }  // namespace
+
+std::string pc_word(const std::string& text) {
+  std::string word;
+  for (const char c : text) {
+    if (contains(" \t\\\"'#{", std::string_view(&c, 1))) word += '\\';
+    word += c;
+  }
+  return word;
+}
 
 Strings all_bundle_paths() {
   Strings paths = {"cache.cmake", "env.sh"};

@@ -18,6 +18,8 @@ Variables bundle_files(const Report& report, const ReadTemplate& read_template);
 // The one file that does.
 std::string bundle_env_script(const Report& report, const std::string& directory,
                               const ReadTemplate& read_template);
+// Text as one word of a .pc file.
+std::string pc_word(const std::string& text);
 // Every relative path that a bundle can have.
 Strings all_bundle_paths();
 

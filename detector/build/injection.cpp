@@ -107,6 +107,21 @@ void reach_cmake_below(Host& host, Injection& injection) {
   }
 }
 
+// run/options.cmake reads these. A -D stays in the cache as any does, but --require, --with and
+// --profile hold only until the next `detect run`.
+void pass_options(const Variables& variables, bool is_cmake_itself, Injection& injection) {
+  for (const auto& [name, value] : variables) {
+    if (has({"ClusterDetect_REQUIRE", "ClusterDetect_PACKAGES", "ClusterDetect_PROFILE"}, name)) {
+      injection.environment[upper(name)] = value;
+    } else if (is_cmake_itself) {
+      injection.command.insert(injection.command.begin() + 1, fmt::format("-D{}={}", name, value));
+    } else {
+      injection.environment[name] = value;
+      injection.environment["CLUSTERDETECT_DEFINITIONS"] += name + ";";
+    }
+  }
+}
+
 // Build trees refer to the bundle for good, so it is named by what it holds and never changes.
 std::string bundle_directory_for(Host& host, const Report& report, std::string state_directory) {
   if (state_directory.empty()) {
@@ -149,7 +164,7 @@ std::string shim_directory() {
 }
 
 std::string toolchain_hook() {
-  return module_directory() + "/detail/hook_project.cmake";
+  return module_directory() + "/detail/run/toolchain.cmake";
 }
 
 Strings with_cmake_hook(Strings command) {
@@ -176,13 +191,7 @@ Injection plan_injection(const Session& session, const Strings& command,
   injection.command = tool == Tool::kCMake ? with_cmake_hook(command) : command;
   add_once(injection.remarks, advice_on_old_tree(host, command, directories));
   const bool configures = injection.command != command;
-  for (const auto& [name, value] : session.variables()) {
-    if (configures) {
-      injection.command.insert(injection.command.begin() + 1, fmt::format("-D{}={}", name, value));
-    } else {
-      injection.environment[name] = value;
-    }
-  }
+  pass_options(session.variables(), configures, injection);
   if (!configures) reach_cmake_below(host, injection);
   if (tool == Tool::kMeson || tool == Tool::kOther) {
     injection.report = session.detect(Depth::kFirstUsable);

@@ -123,6 +123,8 @@ int main(int argc, char** argv) {
   using namespace clusterdetect;
   try {
     if (argc > 0 && name_of(argv[0]) == "cmake") run_as_cmake(Strings(argv + 1, argv + argc));
+    if (argc > 0 && name_of(argv[0]) == "answerer")
+      return run_as_answerer(Strings(argv + 1, argv + argc));
     return run_command_line(argc, argv);
   } catch (const std::exception& error) {
     print_remark(error.what());

@@ -7,9 +7,11 @@
 
 #include "build/bundle_writer.h"
 #include "build/injection.h"
+#include "build/lookups/answerer.h"
 #include "cli/command.h"
 #include "cli/verdict.h"
 #include "core/base/error.h"
+#include "core/configure/request.h"
 #include "core/render/summary.h"
 #include "report/installation.h"
 #include "report/output.h"
@@ -53,6 +55,14 @@ void run_as_cmake(const Strings& arguments) {
   if (hooked != command && host.env("CMAKE_TOOLCHAIN_FILE") == toolchain_hook())
     ::unsetenv("CMAKE_TOOLCHAIN_FILE");
   become(hooked);
+}
+
+int run_as_answerer(const Strings& arguments) {
+  if (arguments.size() != 3) throw InputError("this program belongs to `detect run`");
+  Host host{Machine()};
+  print_result(answer_run_question(host, arguments[0], read_records(arguments[1]),
+                                   read_records(arguments[2])));
+  return kExitDone;
 }
 
 Action setup_run(CLI::App& app) {

@@ -1,30 +1,23 @@
-// What include(ClusterDetect) runs: `probe REQUEST` prints CMake code, and `probe --inputs` tells
-// what a request holds.
+// What include(ClusterDetect) runs: `probe QUESTION REQUEST` prints the reply, and `probe --inputs`
+// prints the manifest. See docs/protocol.md.
 #include <cstdio>
 #include <cstring>
 #include <stdexcept>
 
-#include "core/configure/configure.h"
+#include "core/configure/questions.h"
 
 int main(int argc, char** argv) {
   using namespace clusterdetect;
-  constexpr std::size_t kLargestRequest = std::size_t{64} << 20U;
-  if (argc != 2) {
+  const bool wants_manifest = argc == 2 && std::strcmp(argv[1], "--inputs") == 0;
+  if (!wants_manifest && argc != 3) {
     (void)std::fputs("This program belongs to include(ClusterDetect). Try `detect`.\n", stderr);
     return 2;
   }
   try {
-    std::string reply;
-    if (std::strcmp(argv[1], "--inputs") == 0) {
-      reply = configure_request_template();
-    } else {
-      File request(argv[1]);
-      const std::string text = request.read_to_end(kLargestRequest);
-      if (request.error() != 0)
-        throw std::runtime_error(argv[1] + std::string(": ") + std::strerror(request.error()));
-      Host host{Machine()};
-      reply = answer_configure_request(host, parse_configure_request(text));
-    }
+    Host host{Machine()};
+    const std::string reply =
+        wants_manifest ? configure_manifest()
+                       : answer_question(host, question_named(argv[1]), read_records(argv[2]));
     return std::fwrite(reply.data(), 1, reply.size(), stdout) == reply.size() &&
                    std::fflush(stdout) == 0
                ? 0

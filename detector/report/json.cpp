@@ -45,8 +45,6 @@ Json report_json(const Report& report) {
   Json packages = Json::object();
   for (const auto& outcome : report.outcomes)
     packages[outcome.package->key()] = package_json(outcome);
-  Strings errors = report.bad_inputs;
-  append(errors, report.unmet);
   return {{"schema", 1},
           {"variables", variables},
           {"packages", packages},
@@ -58,7 +56,7 @@ Json report_json(const Report& report) {
           {"runtime_dirs", report.runtime_dirs},
           {"notes", report.notes},
           {"warnings", report.warnings},
-          {"errors", errors}};
+          {"errors", report.errors()}};
 }
 
 std::string dump_json(const Json& value) {

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/base/error.h"
-#include "core/configure/configure.h"
+#include "core/configure/request.h"
 #include "core/policy/memory.h"
 #include "report/capture_file.h"
 #include "report/compiler.h"
@@ -31,8 +31,7 @@ Variables build_tree_settings(const std::string& directory) {
   if (request.error() != 0)
     throw InputError("--build-dir " + directory +
                      " is no tree in which ClusterDetect has searched");
-  Variables settings = parse_configure_request(text);
-  settings.erase("ClusterDetect__ONLY");
+  Variables settings = parse_records(text);
   // The request holds the memory from before that configure, and the cache the one from after it.
   File cache(directory + "/CMakeCache.txt");
   for (const auto& line : split(cache.read(0, cache.size()), "\n")) {
@@ -89,7 +88,8 @@ Report Session::detect(Depth depth, const Strings& also) const {
   extend(variables, "ClusterDetect__WANTED", also);
   const bool is_build_tree = variables.count("ClusterDetect__MEMORY") > 0;
   const Variables remembered =
-      is_build_tree ? Memory(*host_, variables).environment() : Variables{};
+      is_build_tree ? Memory(*host_, variables, Occasion::kRegeneration).environment()
+                    : Variables{};
   variables.merge(ask_compiler(Inputs(*host_, variables, remembered)));
   return clusterdetect::detect(Inputs(*host_, variables, remembered), depth);
 }

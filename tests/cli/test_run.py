@@ -29,7 +29,7 @@ class Run(Scenario):
         before = sorted(self.root.rglob("*"))
         self.assert_says(self.detect("run", "--dry-run", "--", "make").stdout, "export NCCL_HOME=", "export LIBRARY_PATH=")
         self.assertRegex(self.detect("run", "--dry-run", "--profile", "gloo", "--", "cmake", "..").stdout,
-                         r"^cmake -DClusterDetect_PROFILE=gloo \.\. -C/")
+                         r"^export CLUSTERDETECT_PROFILE=gloo\ncmake \.\. -C/")
         self.assertEqual(sorted(self.root.rglob("*")), before)
 
     def test_make_links_a_wheel(self):

@@ -156,7 +156,7 @@ class Cache(OnEachCMake):
         self.project('message(STATUS "path ${CMAKE_MODULE_PATH}.")')
         output = self.configure("-DCMAKE_SYSTEM_NAME=Windows", CONDA_PREFIX=self.a)
         self.assert_says(output, "not Linux", "share/cmake/ClusterDetect.")
-        self.assert_cache(USE_DISTRIBUTED="OFF", USE_IBVERBS="OFF", USE_GLOO=None, Gloo_LIBRARY=None)
+        self.assert_cache(USE_DISTRIBUTED=None, USE_IBVERBS="OFF", USE_GLOO=None, Gloo_LIBRARY=None)
 
     def test_detect_cmake_is_fit_for_dash_c(self):
         hints = self.write("hints.cmake", self.run_command(DETECT, "--cmake", CONDA_PREFIX=self.a).stdout)

@@ -97,6 +97,7 @@ class Inject(OnEachCMake):
         self.project("""
             option(USE_SYSTEM_GLOO "" OFF)
             if(USE_SYSTEM_GLOO)
+              find_library(GLOO_LIBRARY gloo REQUIRED)
               add_library(gloo SHARED IMPORTED)
               set_target_properties(gloo PROPERTIES IMPORTED_LOCATION ${GLOO_LIBRARY})
             endif()

@@ -1,5 +1,5 @@
 #include "core/base/error.h"
-#include "core/configure/configure.h"
+#include "core/configure/questions.h"
 #include "report/capture_file.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     // Whatever facts a capture holds reach all of detection.
     Capture capture = parse_capture(text, "input");
     Host host(std::move(capture.facts));
-    answer_configure_request(host, capture.settings);
+    answer_question(host, Question::kInclude, capture.settings);
   } catch (const InputError&) {
     return 0;
   }

@@ -134,6 +134,15 @@ int compare_versions(std::string_view a, std::string_view b) {
   return 0;
 }
 
+std::string short_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325U;  // FNV-1a
+  for (const char c : text) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3U;
+  hash ^= hash >> 32U;
+  std::string digits;
+  for (; digits.size() < 10; hash >>= 4U) digits += "0123456789abcdef"[hash & 15U];
+  return digits;
+}
+
 std::string percent_encode(std::string_view bytes, std::string_view also) {
   constexpr std::string_view kHex = "0123456789ABCDEF";
   std::string text;

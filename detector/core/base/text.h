@@ -37,6 +37,9 @@ std::string leading_version(std::string_view text);
 // Negative, zero or positive. Missing parts count as 0, so 2.18 equals 2.18.0.
 int compare_versions(std::string_view a, std::string_view b);
 
+// Ten hexadecimal digits that stand for the text, the same in every build of the program.
+std::string short_hash(std::string_view text);
+
 // Writes '%', the bytes in `also`, and all that is not printable ASCII, tab or newline as %XX.
 std::string percent_encode(std::string_view bytes, std::string_view also = {});
 std::string percent_decode(std::string_view text);

@@ -141,6 +141,15 @@ bool Host::same_file(const std::string& a, const std::string& b) {
   return !identity.empty() && identity == stat(b).identity;
 }
 
+std::uint64_t Host::modified_at(const std::string& path) {
+  const Fact& fact = ask("modified " + path, [&](const Machine& m) {
+    struct stat status {};
+    return ::stat(m.local_path(path).c_str(), &status) == 0 ? Fact{std::to_string(status.st_mtime)}
+                                                            : Fact{};
+  });
+  return leading_number(join(fact, "")).value_or(0);
+}
+
 std::optional<std::string> Host::read_link(const std::string& path) {
   if (!stat(path).is_link) return {};
   return only_value(

@@ -50,6 +50,8 @@ class Host {
   bool is_directory(const std::string& path) { return stat(path).kind == FileKind::kDirectory; }
   bool is_program(const std::string& path);
   bool same_file(const std::string& a, const std::string& b);
+  // In seconds since 1970, of the file that links lead to; 0 if there is none.
+  std::uint64_t modified_at(const std::string& path);
   std::optional<std::string> read_link(const std::string& path);
   std::string real_path(const std::string& path);
   // The sorted names in a directory that match a shell pattern.

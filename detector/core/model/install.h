@@ -45,8 +45,10 @@ struct Install {
 
   // What the target needs beside include_dir and library.
   Strings more_include_dirs;
+  Strings definitions;
   Strings link_libraries;
   Strings link_options;
+  Strings runtime_dirs;  // for the run path; never a system directory
   std::vector<Component> components;
   // Cache entries that only this install needs, or needs otherwise.
   Variables more_entries;

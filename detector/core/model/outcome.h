@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/model/package.h"
+#include "core/search/inputs.h"
 
 namespace clusterdetect {
 
@@ -18,15 +19,16 @@ struct Attempt {
 // The result of searching for one package.
 struct Outcome {
   const Package* package = nullptr;
-  std::vector<EntryName> entry_names;  // the project's spellings included
   std::optional<Install> chosen;
   Refusal refusal;  // why nothing was chosen
   // Why no copy is what find_package() asked for, if the chosen one is only the next best.
   Refusal unmet_wish;
   std::vector<Attempt> attempts;
+  Strings notes;
   Strings warnings;
-  bool pinned = false;
-  Strings corrected_pins;  // those that named something near what was meant
+  std::optional<Owner> pinned_by;   // if pins chose the install, or refused it
+  std::vector<Given> dropped_pins;  // inherited ones that do not work
+  Strings corrected_pins;           // those that named something near what was meant
 
   // Every copy that was met, in search order.
   [[nodiscard]] std::vector<const Install*> candidates() const;

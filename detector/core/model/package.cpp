@@ -1,6 +1,7 @@
 #include "core/model/package.h"
 
 #include "core/base/error.h"
+#include "core/base/path.h"
 
 namespace clusterdetect {
 
@@ -48,6 +49,7 @@ Package plain_package(const std::string& name, const std::string& header,
   package.name = name;
   package.header = header;
   package.libraries = {library};
+  package.headers = {path_parts(header)[0]};
   package.entries = {{name + "_INCLUDE_DIR", "include"}, {name + "_LIBRARY", "library"}};
   package.targets = {name + "::" + library};
   return package;

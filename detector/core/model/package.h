@@ -33,8 +33,11 @@ struct Package {
   bool by_default = false;
   std::string switch_name;  // turns it off, beside USE_DISTRIBUTED
 
-  std::string header;       // as programs include it
-  Strings libraries;        // names as for -l
+  std::string header;  // as programs include it
+  Strings libraries;   // names as for -l
+  Strings siblings;    // further libraries that come with it, and must be of the same install
+  Strings headers;     // all that it has in an include directory: names, or shell patterns
+  Strings sibling_pkg_config_names;
   Strings sonames;          // what a run-time package installs
   Strings symbols;          // a real copy defines at least one; a trailing * matches any ending
   Strings features;         // all that an install can have; other components are symbols
@@ -43,6 +46,7 @@ struct Package {
   Whereabouts whereabouts;
   std::vector<EntryName> entries;
   std::string derived_entries;  // a CMake regex: what stock modules work out from our entries
+  Strings manual_settings;      // with one of these the user leads the stock module by hand
   Strings targets;              // all stand for the main library
   std::string home_variable;    // by which Makefiles expect its prefix
   Strings more_inputs;          // further variables that its functions read

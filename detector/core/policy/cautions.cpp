@@ -79,8 +79,11 @@ void check_what_loads(Finder& finder, const Package& package, Install& install) 
 
 void check_mixed_stack(Finder& finder, const Report& report, const Package& package,
                        Install& install) {
-  const Install* verbs = report.chosen("ibverbs");
-  if (verbs == nullptr || (!package.uses_verbs && !has(install.features, "ibverbs"))) return;
+  if (!package.uses_verbs && !has(install.features, "ibverbs")) return;
+  const Outcome* asked = report.outcome("ibverbs");
+  const auto& verbs =
+      (asked != nullptr ? *asked : finder.find(package_named("IBVerbs", ""))).chosen;
+  if (!verbs) return;
   const auto is_conda = [&](const Install& copy) {
     return copy.prefix == report.conda_prefix || is_conda_environment(finder.host(), copy.prefix);
   };
@@ -154,21 +157,34 @@ void tell_gloo_transport(Finder& finder, const Report& report, Install& gloo) {
 
 }  // namespace
 
+Strings runtime_dirs_of(Finder& finder, const Install& install) {
+  Strings libraries = {install.binary};
+  append(libraries, install.link_libraries);
+  Strings directories;
+  for (const auto& library : libraries) {
+    if (needs_run_path(finder, library)) add_once(directories, parent_of(library));
+  }
+  return directories;
+}
+
+void warn_of_rivals(Finder& finder, Report& report) {
+  for (auto& outcome : report.outcomes) {
+    if (!outcome.chosen) continue;
+    check_what_loads(finder, *outcome.package, *outcome.chosen);
+    check_shadowing(finder, report, *outcome.package, *outcome.chosen);
+  }
+}
+
 void add_cautions(Finder& finder, Report& report) {
   for (auto& outcome : report.outcomes) {
     if (!outcome.chosen) continue;
     const Package& package = *outcome.package;
     Install& install = *outcome.chosen;
-    check_what_loads(finder, package, install);
     check_mixed_stack(finder, report, package, install);
-    check_shadowing(finder, report, package, install);
     mention_rivals(outcome, install);
     if (package.name == "Gloo") tell_gloo_transport(finder, report, install);
-    Strings libraries = {install.binary};
-    append(libraries, install.link_libraries);
-    for (const auto& library : libraries) {
-      if (needs_run_path(finder, library)) add_once(report.runtime_dirs, parent_of(library));
-    }
+    install.runtime_dirs = runtime_dirs_of(finder, install);
+    for (const auto& directory : install.runtime_dirs) add_once(report.runtime_dirs, directory);
   }
 }
 

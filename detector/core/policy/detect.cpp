@@ -19,18 +19,19 @@ std::string with_fix(const std::string& text, const Refusal& refusal) {
 
 // The reason for a choice, for when it replaces an earlier one.
 std::string cause_of(const Outcome& outcome) {
-  const Install* first = outcome.candidates()[0];
+  const auto met = outcome.candidates();
   return "found through " + outcome.chosen->origin +
-         (first->usable() ? "" : "; " + first->refusal.detail);
+         (met.empty() || met[0]->usable() ? "" : "; " + met[0]->refusal.detail);
 }
 
 class Detection {
  public:
-  Detection(const Inputs& inputs, Depth depth, Report& report)
+  Detection(const Inputs& inputs, Depth depth, const Scope& scope, Report& report)
       : inputs_(inputs),
+        scope_(scope),
         report_(report),
         profile_(choose_profile(inputs)),
-        switches_(inputs, report.toolchain, profile_),
+        switches_(inputs, report.toolchain, profile_, scope.switches),
         finder_(inputs, report.toolchain, depth),
         required_(parse_demands(inputs.value("ClusterDetect_REQUIRE"), "ClusterDetect_REQUIRE")),
         wished_(parse_demands(
@@ -42,7 +43,9 @@ class Detection {
     report_.conda_prefix = finder_.search().environments().conda;
     report_.virtualenv = finder_.search().environments().virtualenv;
     const auto is_asked_for = [this](const Package& package) {
-      return package.by_default || required_.count(package.name) + wished_.count(package.name) > 0;
+      return (package.by_default && scope_.usual_packages) || has(scope_.packages, package.name) ||
+             (scope_.named_packages &&
+              required_.count(package.name) + wished_.count(package.name) > 0);
     };
     // One package's search may start another's, so all requests come first.
     for (const auto& package : all_packages()) {
@@ -51,15 +54,18 @@ class Detection {
     for (const auto& package : all_packages()) {
       if (is_asked_for(package)) report_.outcomes.push_back(outcome_for(package));
     }
-    if (!report_.toolchain.is_cross && report_.outcome("ibverbs")->refusal.reason != "disabled") {
+    if (const Outcome* verbs = report_.outcome("ibverbs");
+        verbs != nullptr && !report_.toolchain.is_cross && verbs->refusal.reason != "disabled") {
       report_.verbs_devices = inputs_.host().list("/sys/class/infiniband");
     }
+    if (!scope_.answers_lookups) warn_of_rivals(finder_, report_);
     add_cautions(finder_, report_);
     switches_.conclude(report_);
     for (const auto& outcome : report_.outcomes) conclude(outcome);
-    apply_profile();
+    if (scope_.switches == SwitchUse::kDecide) replace_missing_bundle();
     if (const auto& conda = report_.conda_prefix;
-        !conda.empty() && path_hazard(conda, false).empty() && report_.entries[0].value == "ON") {
+        !conda.empty() && path_hazard(conda, false).empty() && scope_.usual_packages &&
+        switches_.why_all_off().empty() && report_.toolchain.is_linux) {
       report_.entries.push_back(
           {"ClusterDetect_CONDA_PREFIX", conda, "PATH", "the conda environment in use", nullptr});
     }
@@ -68,8 +74,9 @@ class Detection {
  private:
   // The switch that demands a static library; empty if none does.
   [[nodiscard]] std::string static_demand(const Package& package) const {
+    if (scope_.switches == SwitchUse::kIgnore) return {};
     for (const auto& name : package.static_switches) {
-      if (inputs_.switch_value(name) == true) return inputs_.given(name)->describe();
+      if (inputs_.switch_value(name) == true) return inputs_.switch_setting(name)->describe();
     }
     return {};
   }
@@ -85,21 +92,23 @@ class Detection {
                              has(request.wished.components, "static") ||
                              (package.name == "NCCL" && !profile_.shared_nccl_switch.empty() &&
                               inputs_.switch_value(profile_.shared_nccl_switch) != true);
-    for (const auto& spelling : profile_.spellings) {
-      if (spelling.package == package.name) request.more_entries.push_back(spelling.entry);
-    }
+    request.for_stock_module = scope_.for_stock_module;
+    request.doubts_environment = scope_.answers_lookups;
   }
 
-  // Unknown outside the project's source tree.
-  [[nodiscard]] std::optional<bool> has_bundle() const {
-    if (profile_.bundle.package.empty()) return {};
-    Host& host = inputs_.host();
-    const std::string told = inputs_.variable("CMAKE_SOURCE_DIR");
-    const std::string sources = told.empty() ? host.working_directory() : inputs_.path(told);
-    if (told.empty() &&
-        !host.is_directory(join_path(sources, path_parts(profile_.bundle.marker)[0])))
-      return {};
-    return host.is_file(join_path(sources, profile_.bundle.marker));
+  // The setting by which the user leads CMake's own module without a wrapper; empty if none.
+  [[nodiscard]] std::string manual_setting(const Package& package) const {
+    const auto is_pinned = [this](const EntryName& entry) {
+      return entry.role != "launcher" && !inputs_.variable(entry.name).empty();
+    };
+    if (std::any_of(package.entries.begin(), package.entries.end(), is_pinned)) return {};
+    for (const auto& name : package.manual_settings) {
+      const auto given = inputs_.given(name);
+      if (given && !given->from_environment && given->owner != Owner::kInherited &&
+          parse_switch(given->value) != false)
+        return name;
+    }
+    return {};
   }
 
   [[nodiscard]] bool builds_itself(const Package& package) const {
@@ -108,7 +117,7 @@ class Detection {
       return inputs_.switch_value(name) == true;
     };
     return has(profile_.builds_itself, package.name) ||
-           (package.name == profile_.bundle.package && has_bundle() == true &&
+           (package.name == profile_.bundle.package && has_bundle(inputs_, profile_) == true &&
             std::none_of(names.begin(), names.end(), is_on));
   }
 
@@ -119,10 +128,12 @@ class Detection {
       outcome.refusal = {"disabled", why, ""};
     } else if (builds_itself(package) && required_.count(package.name) == 0) {
       outcome.refusal = {"disabled", "the project builds its own", ""};
+    } else if (const std::string name = manual_setting(package); !name.empty()) {
+      outcome.refusal = {"disabled", name + " is set, so the choice is left to Find" + package.name,
+                         ""};
     } else {
       outcome = finder_.find(package);
     }
-    outcome.entry_names = finder_.entries(package);
     return outcome;
   }
 
@@ -132,14 +143,14 @@ class Detection {
     const bool fails_demand =
         contains(" too-old too-new missing-feature wrong-linkage ", " " + refusal.reason + " ");
     // A wrapper that we cannot read may still work, so it is left to CMake's FindMPI.
-    if (outcome.pinned && refusal.reason != "opaque-wrapper") {
+    if (outcome.pinned_by == Owner::kUser && refusal.reason != "opaque-wrapper") {
       (fails_demand ? report_.unmet : report_.bad_inputs)
           .push_back(with_fix(refusal.detail + " (" + refusal.reason + ")", refusal));
     } else if (required_.count(package.name) > 0) {
       report_.unmet.push_back(with_fix(
           package.name + " is required, but " + refusal.detail + " (" + refusal.reason + ")",
           refusal));
-    } else if (refusal.reason == "wrong-linkage") {
+    } else if (refusal.reason == "wrong-linkage" && scope_.usual_packages) {
       report_.unmet.push_back(static_demand(package) + " cannot be met: " + refusal.detail +
                               "\nfix: turn it off to use that one");
     }
@@ -148,43 +159,24 @@ class Detection {
   void conclude(const Outcome& outcome) {
     append(report_.warnings, outcome.warnings);
     if (!outcome.chosen) return conclude_miss(outcome);
-    const Install& install = *outcome.chosen;
-    append(report_.warnings, install.warnings);
-    const std::string cause = cause_of(outcome);
-    Variables others = install.more_entries;
-    for (const auto& entry : outcome.entry_names) {
-      others.erase(entry.name);
-      const std::string value = entry_value(install, entry);
-      if (!value.empty())
-        report_.entries.push_back({entry.name, value, entry.role == "include" ? "PATH" : "FILEPATH",
-                                   cause, outcome.package});
-    }
-    for (const auto& [name, value] : others)
-      report_.entries.push_back({name, value, "STRING", cause, outcome.package});
+    append(report_.warnings, outcome.chosen->warnings);
+    for (auto& entry : entries_of(outcome)) report_.entries.push_back(std::move(entry));
   }
 
-  void apply_profile() {
-    const auto turn_on = [this](const std::string& name, const std::string& cause) {
-      const bool on = inputs_.switch_value(name) != false;
-      report_.entries.push_back({name, on ? "ON" : "OFF", "BOOL", cause, nullptr});
-      return name + (on ? "=ON: " : "=OFF, as you set it, although ") + cause;
-    };
-    for (const auto& entry : profile_.switches) {
-      if (report_.chosen(lower(entry.package)) != nullptr)
-        turn_on(entry.name, entry.package + " was found");
-    }
+  void replace_missing_bundle() {
     const Profile::Bundle& bundle = profile_.bundle;
-    if (has_bundle() == false && report_.chosen(lower(bundle.package)) != nullptr) {
-      report_.notes.push_back(turn_on(bundle.system_switches[0], bundle.marker + " is missing"));
-    }
-    for (const auto& repair : profile_.repairs) {
-      const Install* install = report_.chosen(lower(repair.package));
-      if (install == nullptr || install->include_last) continue;
-      report_.repairs.push_back({repair.target, {install->include_dir}, install->link_libraries});
-    }
+    if (has_bundle(inputs_, profile_) != false || report_.chosen(lower(bundle.package)) == nullptr)
+      return;
+    const std::string& name = bundle.system_switches[0];
+    const std::string cause = bundle.directory + " is missing";
+    const bool on =
+        inputs_.switch_value(name) != false || inputs_.switch_setting(name)->owner != Owner::kUser;
+    report_.entries.push_back({name, on ? "ON" : "OFF", "BOOL", cause, nullptr});
+    report_.notes.push_back(name + (on ? "=ON: " : "=OFF, as you set it, although ") + cause);
   }
 
   const Inputs& inputs_;
+  const Scope& scope_;
   Report& report_;
   Profile profile_;
   Switches switches_;
@@ -199,7 +191,7 @@ Strings setting_names() {
   append(names, {"ClusterDetect_REQUIRE", "ClusterDetect_PACKAGES", "ClusterDetect_PROFILE"});
   for (const auto& package : all_packages()) {
     const Whereabouts& where = package.whereabouts;
-    append(names, {package.name + "_ROOT", upper(package.name) + "_ROOT", package.switch_name});
+    append(names, {package.name + "_ROOT", upper(package.name) + "_ROOT", package.name + "_DIR"});
     for (const auto* list : {&package.static_switches, &package.more_inputs, &where.root_hints,
                              &where.include_hints, &where.library_hints, &where.toolkit_roots}) {
       append(names, *list);
@@ -207,9 +199,6 @@ Strings setting_names() {
     for (const auto& entry : package.entries) names.push_back(entry.name);
   }
   for (const auto& profile : all_profiles()) {
-    for (const auto& spelling : profile.spellings) names.push_back(spelling.entry.name);
-    for (const auto& entry : profile.switches) names.push_back(entry.name);
-    append(names, profile.verbs_switches);
     append(names, profile.bundle.system_switches);
     names.push_back(profile.shared_nccl_switch);
   }
@@ -237,10 +226,33 @@ const Install* Report::chosen(std::string_view key) const {
   return found != nullptr && found->chosen ? &*found->chosen : nullptr;
 }
 
-Report detect(const Inputs& inputs, Depth depth) {
+Strings Report::errors() const {
+  Strings all = bad_inputs;
+  append(all, unmet);
+  return all;
+}
+
+std::vector<CacheEntry> entries_of(const Outcome& outcome) {
+  std::vector<CacheEntry> entries;
+  if (!outcome.chosen) return entries;
+  const std::string cause = cause_of(outcome);
+  Variables others = outcome.chosen->more_entries;
+  for (const auto& entry : outcome.package->entries) {
+    others.erase(entry.name);
+    const std::string value = entry_value(*outcome.chosen, entry);
+    if (!value.empty())
+      entries.push_back({entry.name, value, entry.role == "include" ? "PATH" : "FILEPATH", cause,
+                         outcome.package});
+  }
+  for (const auto& [name, value] : others)
+    entries.push_back({name, value, "STRING", cause, outcome.package});
+  return entries;
+}
+
+Report detect(const Inputs& inputs, Depth depth, const Scope& scope) {
   Report report;
   report.toolchain = read_toolchain(inputs);
-  Detection(inputs, depth, report).run();
+  Detection(inputs, depth, scope, report).run();
   return report;
 }
 
@@ -248,9 +260,11 @@ Strings input_names() {
   Strings names = setting_names();
   append(names, toolchain_input_names());
   append(names, Search::input_names());
-  append(names, {"CMAKE_PROJECT_NAME", "ClusterDetect__WANTED"});
-  for (const auto& package : all_packages())
+  names.emplace_back("CMAKE_PROJECT_NAME");
+  for (const auto& package : all_packages()) {
     names.push_back("CMAKE_DISABLE_FIND_PACKAGE_" + package.name);
+    append(names, package.manual_settings);
+  }
   return each_once(std::move(names));
 }
 

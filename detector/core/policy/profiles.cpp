@@ -1,6 +1,7 @@
 #include "core/policy/profiles.h"
 
 #include "core/base/error.h"
+#include "core/base/path.h"
 
 namespace clusterdetect {
 namespace {
@@ -15,33 +16,27 @@ std::vector<Profile> describe_profiles() {
   };
 
   Profile& pytorch = add("pytorch", "torch caffe2");
-  pytorch.spellings = {{"Gloo", {"GLOO_LIBRARY", "library"}}};
-  pytorch.bundle = {
-      "Gloo", "third_party/gloo/CMakeLists.txt", {"USE_SYSTEM_GLOO", "USE_SYSTEM_LIBS"}};
-  pytorch.repairs = {{"gloo", "Gloo"}};
+  pytorch.bundle = {"Gloo", "third_party/gloo", {"USE_SYSTEM_GLOO", "USE_SYSTEM_LIBS"}};
+  pytorch.verbs_witnesses = {"torch/csrc/distributed/c10d/GlooDeviceFactory.cpp", "CMakeLists.txt"};
 
   add("gloo").builds_itself = {"Gloo"};
-
   add("horovod").builds_itself = {"Gloo"};
-
   add("xgboost").shared_nccl_switch = "BUILD_WITH_SHARED_NCCL";
-
-  Profile& lightgbm = add("lightgbm");
-  lightgbm.shared_nccl_switch = "BUILD_WITH_SHARED_NCCL";
-  lightgbm.switches = {{"NCCL", "USE_NCCL_LIB_PATH"}};  // or it deletes NCCL_LIBRARY
-
-  Profile& ggml = add("ggml", "llama.cpp llama whisper.cpp");
-  ggml.spellings = {{"IBVerbs", {"IBVERBS_LIB", "library"}}, {"IBVerbs", {"RDMA_LIB", "library"}}};
-  ggml.verbs_switches = {"GGML_RPC_RDMA"};
-  ggml.repairs = {{"ggml-rpc", "IBVerbs"}};
-
+  add("lightgbm").shared_nccl_switch = "BUILD_WITH_SHARED_NCCL";
+  // without_probe.cmake knows these three too.
+  add("ggml", "llama.cpp llama whisper.cpp").verbs_switches = {"GGML_RPC_RDMA"};
   add("mscclpp", "msccl++").verbs_switches = {"MSCCLPP_USE_IB"};
-
-  Profile& brpc = add("brpc");
-  brpc.spellings = {{"IBVerbs", {"RDMA_INCLUDE_PATH", "include"}},
-                    {"IBVerbs", {"RDMA_LIB", "library"}}};
-  brpc.verbs_switches = {"WITH_RDMA"};
+  add("brpc").verbs_switches = {"WITH_RDMA"};
   return profiles;
+}
+
+// Empty if the command was not started in them.
+std::string sources_of(const Inputs& inputs, const Profile& profile) {
+  if (const std::string told = inputs.variable("CMAKE_SOURCE_DIR"); !told.empty())
+    return inputs.path(told);
+  const std::string here = inputs.host().working_directory();
+  return inputs.host().is_directory(join_path(here, path_parts(profile.bundle.directory)[0])) ? here
+                                                                                              : "";
 }
 
 }  // namespace
@@ -61,6 +56,32 @@ Profile choose_profile(const Inputs& inputs) {
   }
   if (!asked || name == "none") return {};
   throw InputError(asked->describe() + " is no profile; there are " + join(names, ", "));
+}
+
+std::optional<bool> has_bundle(const Inputs& inputs, const Profile& profile) {
+  const std::string& directory = profile.bundle.directory;
+  const std::string sources = directory.empty() ? "" : sources_of(inputs, profile);
+  if (sources.empty()) return {};
+  Host& host = inputs.host();
+  return host.is_file(join_path(sources, directory + "/CMakeLists.txt")) ||
+         (host.stat(join_path(sources, ".git")).kind != FileKind::kAbsent &&
+          contains(host.read_text(join_path(sources, ".gitmodules")).value_or(""), directory));
+}
+
+bool can_use_verbs(const Inputs& inputs, const Profile& profile) {
+  const std::string sources = profile.verbs_witnesses.empty() ? "" : sources_of(inputs, profile);
+  for (const auto& witness : sources.empty() ? Strings{} : profile.verbs_witnesses) {
+    const std::string file = join_path(sources, witness);
+    // Only the answer is kept, so that a capture holds no source code.
+    const Fact& mention =
+        inputs.host().ask("mentions-verbs " + file, [&file](const Machine& machine) {
+          File source = machine.open(file);
+          const bool mentions = contains(lower(source.read(0, Host::kTextLimit)), "verbs");
+          return source.error() != 0 ? Fact{} : Fact{mentions ? "yes" : "no"};
+        });
+    if (!mention.empty()) return mention[0] == "yes";
+  }
+  return true;
 }
 
 }  // namespace clusterdetect

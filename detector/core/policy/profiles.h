@@ -7,40 +7,33 @@
 
 namespace clusterdetect {
 
-// What one project needs beyond the usual entries.
+// What one project needs that its lookups cannot express.
 struct Profile {
-  struct Spelling {
-    std::string package;
-    EntryName entry;
-  };
-  struct Switch {
-    std::string package;  // the switch is turned on when this is found
-    std::string name;
-  };
-  struct Repair {
-    std::string target;
-    std::string package;
-  };
   // A copy in the project's sources, which it builds unless a switch says otherwise.
   struct Bundle {
     std::string package;
-    std::string marker;       // a file that is there if the copy is
+    std::string directory;    // below the sources; a Git submodule
     Strings system_switches;  // the first is the one that we turn on
   };
 
   std::string name;
-  Strings project_names;  // in lower case
-  std::vector<Spelling> spellings;
+  Strings project_names;   // in lower case
   Strings verbs_switches;  // its names for USE_IBVERBS
-  std::vector<Switch> switches;
+  // The first of these source files that exists mentions verbs if this release can use them.
+  Strings verbs_witnesses;
   Strings builds_itself;  // packages
   Bundle bundle;
-  std::string shared_nccl_switch;  // it prefers a static NCCL unless this is on
-  std::vector<Repair> repairs;
+  // It asks for a static NCCL unless this is on, and does as well with a shared one.
+  std::string shared_nccl_switch;
 };
 
 const std::vector<Profile>& all_profiles();
 // By ClusterDetect_PROFILE, else by the top project's name, else an empty one. Throws InputError.
 Profile choose_profile(const Inputs& inputs);
+
+// Whether the sources have the bundled copy, or are about to check it out. Unknown outside them.
+std::optional<bool> has_bundle(const Inputs& inputs, const Profile& profile);
+// False only if the sources show that this release has no use for verbs.
+bool can_use_verbs(const Inputs& inputs, const Profile& profile);
 
 }  // namespace clusterdetect

@@ -17,13 +17,6 @@ struct CacheEntry {
   const Package* package = nullptr;  // null for a switch
 };
 
-// A target of the project being built that lacks what a package needs.
-struct TargetRepair {
-  std::string target;
-  Strings include_dirs;
-  Strings link_libraries;
-};
-
 // All that detection decided. Renderers only print it.
 struct Report {
   Toolchain toolchain;
@@ -33,9 +26,8 @@ struct Report {
   Strings verbs_devices;
   std::vector<Outcome> outcomes;
   std::vector<CacheEntry> entries;
-  std::vector<TargetRepair> repairs;
   Strings runtime_dirs;
-  std::string switches_summary;  // one line
+  std::string switches_summary;  // one line; empty if no switch was decided
 
   Strings notes;
   Strings warnings;
@@ -46,6 +38,7 @@ struct Report {
   [[nodiscard]] const Outcome* outcome(std::string_view key) const;
   // Null unless the package was found.
   [[nodiscard]] const Install* chosen(std::string_view key) const;
+  [[nodiscard]] Strings errors() const;
   [[nodiscard]] bool failed() const { return !unmet.empty() || !bad_inputs.empty(); }
 };
 

@@ -5,38 +5,48 @@
 
 namespace clusterdetect {
 
+enum class SwitchUse {
+  kDecide,  // obey the switches, and work out those that nobody set
+  kObey,
+  kIgnore,  // the names belong to somebody who means something else by them
+};
+
 // The USE_* switches: what the user said, and what follows from it and from the search.
 class Switches {
  public:
   // Throws InputError for a value that is neither on nor off.
-  Switches(const Inputs& inputs, const Toolchain& toolchain, const Profile& profile);
+  Switches(const Inputs& inputs, const Toolchain& toolchain, const Profile& profile, SwitchUse use);
 
+  // Why everything is off; empty if it is not.
+  [[nodiscard]] std::string why_all_off() const;
   // Why a package is not to be searched for; empty if it is.
   [[nodiscard]] std::string why_disabled(const Package& package) const;
   [[nodiscard]] bool demands_gloo_verbs() const { return gloo_verbs_.value == true; }
   // Adds the switches' entries, their summary, and those that are ON and not met.
   void conclude(Report& report) const;
 
+  // Every switch that turns packages on or off, those of all profiles included.
   static Strings input_names();
 
  private:
-  struct Said {
+  struct Setting {
     std::string name;
     std::optional<bool> value;
-    std::string how;  // "USE_IBVERBS=0 in the environment"
+    std::string how;        // "USE_IBVERBS=0 in the environment"
+    bool is_users = false;  // otherwise ON means "if available"
   };
-  [[nodiscard]] Said read(const std::string& name) const;
-  // Why everything is off; empty if it is not.
-  [[nodiscard]] std::string why_all_off() const;
+  [[nodiscard]] Setting read(const std::string& name) const;
   void conclude_verbs(Report& report) const;
 
   const Inputs& inputs_;
   const Toolchain& toolchain_;
-  Said distributed_;
-  Said verbs_;
-  Said gloo_verbs_;
-  std::vector<Said> verbs_aliases_;
-  std::vector<Said> packages_;
+  const Profile& profile_;
+  SwitchUse use_;
+  Setting distributed_;
+  Setting verbs_;
+  Setting gloo_verbs_;
+  std::vector<Setting> verbs_aliases_;
+  std::vector<Setting> packages_;
 };
 
 }  // namespace clusterdetect

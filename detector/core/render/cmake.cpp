@@ -11,25 +11,15 @@ struct Usage {
   Strings link_options;
 };
 
-std::string imported_target(const std::string& name, const std::string& library,
-                            const Usage& usage) {
-  std::string properties;
-  const auto add = [&properties](const char* property, const Strings& values) {
-    if (!values.empty())
-      properties += std::string("\n    ") + property + " " + cmake_quote(join(values, ";"));
-  };
-  if (!library.empty()) add("IMPORTED_LOCATION", {library});
-  add("INTERFACE_INCLUDE_DIRECTORIES", usage.include_dirs);
-  add("INTERFACE_COMPILE_DEFINITIONS", usage.definitions);
-  add("INTERFACE_COMPILE_OPTIONS", usage.compile_options);
-  add("INTERFACE_LINK_LIBRARIES", usage.link_libraries);
-  add("INTERFACE_LINK_OPTIONS", usage.link_options);
-  return "if(NOT TARGET " + name + ")\n  add_library(" + name +
-         (library.empty() ? " INTERFACE" : " UNKNOWN") + " IMPORTED)\n" +
-         (properties.empty()
-              ? ""
-              : "  set_target_properties(" + name + " PROPERTIES" + properties + ")\n") +
-         "endif()\n";
+ImportedTarget imported_target(const std::string& name, const std::string& library,
+                               const Usage& usage) {
+  return {name,
+          {{"IMPORTED_LOCATION", library},
+           {"INTERFACE_INCLUDE_DIRECTORIES", join(usage.include_dirs, ";")},
+           {"INTERFACE_COMPILE_DEFINITIONS", join(usage.definitions, ";")},
+           {"INTERFACE_COMPILE_OPTIONS", join(usage.compile_options, ";")},
+           {"INTERFACE_LINK_LIBRARIES", join(usage.link_libraries, ";")},
+           {"INTERFACE_LINK_OPTIONS", join(usage.link_options, ";")}}};
 }
 
 }  // namespace
@@ -55,24 +45,42 @@ std::string cmake_cache_script(const Report& report, bool force) {
   return script;
 }
 
-std::string cmake_targets(const Outcome& outcome) {
+std::vector<ImportedTarget> imported_targets(const Outcome& outcome) {
   if (!outcome.chosen) return {};
   const Package& package = *outcome.package;
   const Install& install = *outcome.chosen;
   Usage usage = {{}, package.definitions, {}, install.link_libraries, install.link_options};
+  append(usage.definitions, install.definitions);
   if (install.include_last) {
     usage.compile_options = {"-idirafter" + install.include_dir};
   } else {
     add_once(usage.include_dirs, install.include_dir);
   }
   append(usage.include_dirs, install.more_include_dirs);
-  std::string code;
-  for (const auto& target : package.targets)
-    code += imported_target(target, install.library, usage);
+  std::vector<ImportedTarget> targets;
+  for (const auto& name : package.targets)
+    targets.push_back(imported_target(name, install.library, usage));
   for (const auto& component : install.components) {
     Usage of_component = {component.include_dirs, {}, {}, {package.targets[0]}, {}};
     append(of_component.link_libraries, component.link_libraries);
-    code += imported_target(package.name + "::" + component.name, component.library, of_component);
+    targets.push_back(
+        imported_target(package.name + "::" + component.name, component.library, of_component));
+  }
+  return targets;
+}
+
+std::string cmake_targets(const Outcome& outcome) {
+  std::string code;
+  for (const auto& [name, properties] : imported_targets(outcome)) {
+    code += "if(NOT TARGET " + name + ")\n  add_library(" + name +
+            (properties.at("IMPORTED_LOCATION").empty() ? " INTERFACE" : " UNKNOWN") +
+            " IMPORTED)\n";
+    for (const auto& [property, value] : properties) {
+      if (!value.empty())
+        code += "  set_property(TARGET " + name + " PROPERTY " + property + " " +
+                cmake_quote(value) + ")\n";
+    }
+    code += "endif()\n";
   }
   return code;
 }

@@ -9,7 +9,16 @@ std::string padded(const std::string& text, std::size_t width) {
   return text + std::string(text.size() < width ? width - text.size() : 1, ' ');
 }
 
-std::string heading(const Report& report) {
+std::string describe_origin(const Outcome& outcome) {
+  const std::string& origin = outcome.chosen->origin;
+  if (!outcome.pinned_by) return origin;
+  if (*outcome.pinned_by == Owner::kUser) return "pinned by " + origin;
+  return *outcome.pinned_by == Owner::kProject ? "the project's " + origin : "kept from " + origin;
+}
+
+}  // namespace
+
+std::string summary_heading(const Report& report) {
   Strings parts;
   if (!report.virtualenv.empty()) parts.push_back("virtualenv " + report.virtualenv);
   if (!report.conda_prefix.empty()) parts.push_back("conda environment " + report.conda_prefix);
@@ -19,8 +28,6 @@ std::string heading(const Report& report) {
   if (!report.profile.empty()) parts.push_back("profile " + report.profile);
   return printable("ClusterDetect: " + join(parts, ", "));
 }
-
-}  // namespace
 
 Strings package_lines(const Report& report, const Outcome& outcome, bool colour) {
   Strings lines;
@@ -36,9 +43,9 @@ Strings package_lines(const Report& report, const Outcome& outcome, bool colour)
   if (outcome.chosen) {
     const Install& install = *outcome.chosen;
     const std::string more = describe_install(install);
-    add_row(install.version.empty() ? "yes" : install.version, "\033[32m",
-            install.prefix + " (" + (outcome.pinned ? "pinned by " : "") + install.origin + ")" +
-                (more.empty() ? "" : "  " + more));
+    add_row(
+        install.version.empty() ? "yes" : install.version, "\033[32m",
+        install.prefix + " (" + describe_origin(outcome) + ")" + (more.empty() ? "" : "  " + more));
     for (const auto& note : install.notes) add_detail(note);
     // A copy that was passed over may be the one that the user expected.
     for (const Install* other : outcome.candidates()) {
@@ -55,6 +62,7 @@ Strings package_lines(const Report& report, const Outcome& outcome, bool colour)
     add_row("no", "\033[31m", outcome.refusal.detail);
     add_detail("fix: " + outcome.refusal.fix);
   }
+  for (const auto& note : outcome.notes) add_detail(note);
   if (outcome.package->name == "IBVerbs" && !report.verbs_devices.empty()) {
     add_detail("devices: " + join(report.verbs_devices, ", "));
   }
@@ -93,11 +101,22 @@ std::string explain_refusal(const Outcome& outcome, const Refusal& refusal) {
   return join(lines, "\n");
 }
 
-Strings summary_lines(const Report& report, bool colour) {
-  Strings lines = {heading(report)};
-  for (const auto& outcome : report.outcomes) append(lines, package_lines(report, outcome, colour));
-  lines.push_back("  " + printable(report.switches_summary));
+Strings closing_lines(const Report& report) {
+  Strings lines;
+  if (!report.switches_summary.empty()) lines.push_back("  " + printable(report.switches_summary));
   for (const auto& note : report.notes) lines.push_back("  " + printable(note));
+  return lines;
+}
+
+std::string remembered_line(const Strings& names) {
+  return "  remembered from the last configure: " + join(names, ", ") +
+         " (-DClusterDetect_REFRESH=ON forgets)";
+}
+
+Strings summary_lines(const Report& report, bool colour) {
+  Strings lines = {summary_heading(report)};
+  for (const auto& outcome : report.outcomes) append(lines, package_lines(report, outcome, colour));
+  append(lines, closing_lines(report));
   return lines;
 }
 

@@ -55,6 +55,16 @@ Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
           ""};
 }
 
+// Pins that failed give way to a search if nobody stands behind them. So does a result of the
+// project's whose file is gone, unless the project may be about to build it.
+bool can_be_dropped(const Inputs& inputs, const Outcome& outcome) {
+  const Install& pinned = *outcome.candidates()[0];
+  if (outcome.pinned_by == Owner::kInherited) return pinned.refusal.reason != "opaque-wrapper";
+  return outcome.pinned_by == Owner::kProject && pinned.refusal.reason == "not-found" &&
+         !is_within(pinned.prefix, inputs.variable("CMAKE_BINARY_DIR")) &&
+         !is_within(pinned.prefix, inputs.variable("CMAKE_SOURCE_DIR"));
+}
+
 // The user named a place that came to nothing.
 void warn_of_failed_hint(const Attempt& attempt, Outcome& outcome) {
   const Place& place = attempt.place;
@@ -107,10 +117,18 @@ const CudaToolkit& Finder::cuda() {
   return *cuda_;
 }
 
-std::vector<EntryName> Finder::entries(const Package& package) {
-  std::vector<EntryName> all = package.entries;
-  for (const auto& entry : request(package).more_entries) all.push_back(entry);
-  return all;
+Install Finder::examine_copy(const Package& package, const std::string& include_dir,
+                             const std::string& library) {
+  Pins pins;
+  for (const auto& [role, path] : {std::pair{"include", include_dir}, {"library", library}}) {
+    if (!path.empty()) pins.all.push_back({{role, path}, role, {path}});
+  }
+  std::vector<Install> installs = locate_pinned(*this, package, pins);
+  for (auto& install : installs) {
+    examine(package, {}, install);
+    if (install.usable()) return install;
+  }
+  return installs.at(0);
 }
 
 void Finder::examine(const Package& package, const Demand& wished, Install& install) {
@@ -126,7 +144,9 @@ void Finder::examine(const Package& package, const Demand& wished, Install& inst
   }
 }
 
-Outcome Finder::search_for(const Package& package, const Demand& wished) {
+// NOLINTNEXTLINE(misc-no-recursion): each round drops at least one pin
+Outcome Finder::search_for(const Package& package, const Demand& wished,
+                           std::vector<Given> dropped_pins) {
   Outcome outcome;
   outcome.package = &package;
   std::map<std::string, bool> met;  // whether each copy was usable
@@ -159,12 +179,12 @@ Outcome Finder::search_for(const Package& package, const Demand& wished) {
     outcome.attempts.push_back(std::move(attempt));
   };
 
-  Pins pins = read_pins(*this, package);
+  Pins pins = read_pins(*this, package, dropped_pins);
   std::vector<Install> pinned =
       (package.locate_pinned != nullptr ? package.locate_pinned : locate_pinned)(*this, package,
                                                                                  pins);
-  outcome.pinned = !pinned.empty();
-  if (outcome.pinned) {
+  if (!pinned.empty()) {
+    outcome.pinned_by = pins.owner();
     Place place;
     place.prefix = pinned[0].prefix;
     place.origin = pinned[0].origin;
@@ -172,6 +192,21 @@ Outcome Finder::search_for(const Package& package, const Demand& wished) {
     try_place(place, std::move(pinned));
     ended = ended || !outcome.chosen;
   }
+  if (ended && !outcome.chosen && can_be_dropped(inputs_, outcome)) {
+    const std::string why = most_telling_refusal(host(), outcome).detail;
+    std::string settings;
+    for (const auto& pin : pins.all) {
+      if (!has(pins.used, pin.given.name)) continue;
+      dropped_pins.push_back(pin.given);
+      settings += (settings.empty() ? "" : " with ") + pin.given.describe();
+    }
+    outcome = search_for(package, wished, std::move(dropped_pins));
+    outcome.notes.push_back(settings + " is passed over: " + why);
+    return outcome;
+  }
+  outcome.dropped_pins = std::move(dropped_pins);
+  outcome.dropped_pins.insert(outcome.dropped_pins.end(), pins.displaced.begin(),
+                              pins.displaced.end());
   const auto goes_on = [&](Tier tier) {
     if (ended || !outcome.chosen || depth_ == Depth::kEveryCopy) return !ended;
     return package.mentions_rivals && outcome.chosen->tier > Tier::kHint && tier <= Tier::kModule;
@@ -193,7 +228,7 @@ Outcome Finder::search_for(const Package& package, const Demand& wished) {
     outcome.refusal = most_telling_refusal(host(), outcome);
     if (outcome.refusal.fix.empty())
       outcome.refusal.fix = install_advice(*this, package, outcome.refusal.reason);
-    if (outcome.pinned && outcome.refusal.reason != "opaque-wrapper")
+    if (outcome.pinned_by && outcome.refusal.reason != "opaque-wrapper")
       outcome.refusal = blame_pins(pins, outcome.refusal);
   }
   return outcome;

@@ -20,7 +20,9 @@ struct Request {
   Demand required;
   Demand wished;  // if no copy meets it, the first usable one is taken all the same
   bool prefers_static = false;
-  std::vector<EntryName> more_entries;  // the project's own spellings
+  bool for_stock_module = false;  // CMake's own Find module is about to read the entries
+  // The project may never read a pin in the environment, so one that cannot work is passed over.
+  bool doubts_environment = false;
 };
 
 // Searches for packages, each once, and holds what the searches share.
@@ -31,8 +33,9 @@ class Finder {
   // To be filled in before anything is searched for.
   Request& request(const Package& package) { return requests_[package.name]; }
   const Outcome& find(const Package& package);
-  // All the cache entries of a package, the project's spellings included.
-  std::vector<EntryName> entries(const Package& package);
+  // The install that a header directory, a library file or both belong to, usable or not.
+  Install examine_copy(const Package& package, const std::string& include_dir,
+                       const std::string& library);
 
   [[nodiscard]] const Inputs& inputs() const { return inputs_; }
   [[nodiscard]] Host& host() const { return inputs_.host(); }
@@ -44,7 +47,8 @@ class Finder {
   const CudaToolkit& cuda();
 
  private:
-  Outcome search_for(const Package& package, const Demand& wished);
+  Outcome search_for(const Package& package, const Demand& wished,
+                     std::vector<Given> dropped_pins = {});
   void examine(const Package& package, const Demand& wished, Install& install);
 
   const Inputs& inputs_;

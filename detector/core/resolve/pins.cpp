@@ -155,12 +155,23 @@ class PinnedInstall {
 
 }  // namespace
 
-Pins read_pins(Finder& finder, const Package& package) {
+Owner Pins::owner() const {
+  Owner strongest = Owner::kInherited;
+  for (const auto& pin : all) {
+    if (has(used, pin.given.name)) strongest = std::min(strongest, pin.given.owner);
+  }
+  return strongest;
+}
+
+Pins read_pins(Finder& finder, const Package& package, const std::vector<Given>& ignored) {
   const Inputs& inputs = finder.inputs();
   Pins pins;
-  for (const auto& entry : finder.entries(package)) {
-    const auto given = inputs.given(entry.name);
-    if (!given) continue;
+  for (const auto& given : ignored) pins.ignored.push_back(given.name);
+  for (const auto& entry : package.entries) {
+    auto given = inputs.given(entry.name);
+    if (!given || has(pins.ignored, entry.name)) continue;
+    if (given->from_environment && finder.request(package).doubts_environment)
+      given->owner = Owner::kInherited;
     Pin pin = {*given, entry.role, {}};
     for (const auto& item : inputs.paths(given->value, ";")) {
       const bool was_bare =
@@ -172,6 +183,17 @@ Pins read_pins(Finder& finder, const Package& package) {
   }
   std::stable_partition(pins.all.begin(), pins.all.end(),
                         [](const Pin& pin) { return !pin.given.from_environment; });
+  // What nobody stands behind gives way to any pin that somebody does.
+  const auto is_inherited = [](const Pin& pin) {
+    return pin.given.owner == Owner::kInherited && !pin.given.from_environment;
+  };
+  if (std::any_of(pins.all.begin(), pins.all.end(),
+                  [](const Pin& pin) { return pin.given.owner == Owner::kUser; })) {
+    for (const auto& pin : pins.all) {
+      if (is_inherited(pin)) pins.displaced.push_back(pin.given);
+    }
+    pins.all.erase(std::remove_if(pins.all.begin(), pins.all.end(), is_inherited), pins.all.end());
+  }
   return pins;
 }
 
@@ -225,7 +247,7 @@ void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome) {
       continue;
     }
     const bool is_overruled =
-        pin.given.from_environment && outcome.pinned && !has(pins.used, pin.given.name);
+        pin.given.from_environment && outcome.pinned_by && !has(pins.used, pin.given.name);
     // PyTorch keeps the CUDA library in Gloo_LIBRARY.
     const auto is_typed = [&](const Component& component) {
       return has(pin.paths, component.library);
@@ -241,6 +263,11 @@ void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome) {
 }
 
 Refusal blame_pins(const Pins& pins, Refusal refusal) {
+  if (pins.owner() == Owner::kProject) {
+    refusal.detail =
+        "the project has already settled on " + pins.used[0] + ", and " + refusal.detail;
+    return refusal;
+  }
   Strings settings;
   Strings undo;
   for (const auto& pin : pins.all) {

@@ -14,9 +14,15 @@ struct Pin {
 struct Pins {
   std::vector<Pin> all;  // CMake variables first
   Strings used;          // the names of those that selected the install
+  Strings ignored;
+  std::vector<Given> displaced;  // inherited entries, beside a pin of the user's
+
+  // The strongest owner among the used ones.
+  [[nodiscard]] Owner owner() const;
 };
 
-Pins read_pins(Finder& finder, const Package& package);
+// All but the `ignored` ones.
+Pins read_pins(Finder& finder, const Package& package, const std::vector<Given>& ignored);
 
 // The install that include and library pins select, usable or not. None without such pins.
 std::vector<Install> locate_pinned(Finder& finder, const Package& package, Pins& pins);

@@ -26,7 +26,11 @@ std::string Given::describe() const {
 }
 
 Inputs::Inputs(Host& host, Variables variables, Variables remembered)
-    : host_(host), variables_(std::move(variables)), remembered_(std::move(remembered)) {}
+    : host_(host),
+      variables_(std::move(variables)),
+      remembered_(std::move(remembered)),
+      projects_(split(variable("ClusterDetect__PROJECTS"), ";")),
+      inherited_(split(variable("ClusterDetect__INHERITED"), ";")) {}
 
 std::string Inputs::variable(const std::string& name) const {
   const auto found = variables_.find(name);
@@ -40,8 +44,16 @@ std::string Inputs::environment(const std::string& name) const {
 
 std::vector<Given> Inputs::all_given(const std::string& name) const {
   std::vector<Given> all;
-  if (auto value = variable(name); !value.empty()) all.push_back({name, value, false});
-  if (auto value = environment(name); !value.empty()) all.push_back({name, value, true});
+  if (auto value = variable(name); !value.empty()) {
+    const Owner owner = has(inherited_, name)  ? Owner::kInherited
+                        : has(projects_, name) ? Owner::kProject
+                                               : Owner::kUser;
+    all.push_back({name, value, false, owner});
+  }
+  if (auto value = environment(name); !value.empty()) {
+    const bool is_absent = trim(host_.env(name).value_or("")).empty();
+    all.push_back({name, value, true, is_absent ? Owner::kInherited : Owner::kUser});
+  }
   return all;
 }
 
@@ -55,10 +67,17 @@ std::string Inputs::value(const std::string& name) const {
   return given(name).value_or(Given{}).value;
 }
 
+std::optional<Given> Inputs::switch_setting(const std::string& name) const {
+  auto all = all_given(name);
+  if (all.empty()) return {};
+  return std::move(all[0].owner != Owner::kUser && all.back().owner == Owner::kUser ? all.back()
+                                                                                    : all[0]);
+}
+
 std::optional<bool> Inputs::switch_value(const std::string& name) const {
-  const auto setting = given(name);
+  const auto setting = switch_setting(name);
   if (!setting) return {};
-  if (const auto on = parse_switch(setting->value)) return on;
+  if (const auto on = parse_switch(setting->value); on || setting->owner != Owner::kUser) return on;
   throw InputError(setting->describe() +
                    " is neither on (ON, 1, YES, TRUE, Y) nor off (OFF, 0, NO, FALSE, N)");
 }

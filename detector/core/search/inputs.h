@@ -7,11 +7,19 @@
 
 namespace clusterdetect {
 
-// A value that the user gave, and where: "NCCL_ROOT" for a CMake variable or the environment.
+// Who stands behind a setting. Only the user's can stop a configure.
+enum class Owner {
+  kUser,
+  kProject,    // the project cached it: a default, or the result of its own lookup
+  kInherited,  // it was in the tree before we came, or is remembered from an earlier environment
+};
+
+// A value that was given, and where: "NCCL_ROOT" for a CMake variable or the environment.
 struct Given {
   std::string name;
   std::string value;
   bool from_environment = false;
+  Owner owner = Owner::kUser;
 
   // "NCCL_ROOT=/opt/nccl in the environment"
   [[nodiscard]] std::string describe() const;
@@ -36,7 +44,9 @@ class Inputs {
   // The value of given(), or nothing.
   [[nodiscard]] std::string value(const std::string& name) const;
 
-  // One of our switches. Throws InputError if it is neither on nor off.
+  // As given(), but the user's environment beats a variable that is not the user's.
+  [[nodiscard]] std::optional<Given> switch_setting(const std::string& name) const;
+  // One of our switches. Throws InputError if the user gave it and it is neither on nor off.
   [[nodiscard]] std::optional<bool> switch_value(const std::string& name) const;
   // One of CMake's own booleans, read as if() reads it.
   [[nodiscard]] bool cmake_flag(const std::string& name, bool otherwise = false) const;
@@ -51,6 +61,8 @@ class Inputs {
   Host& host_;
   Variables variables_;
   Variables remembered_;
+  Strings projects_;
+  Strings inherited_;
 };
 
 }  // namespace clusterdetect

@@ -16,6 +16,15 @@ Place prefix_place(std::string prefix, std::string origin, Tier tier) {
   return place;
 }
 
+// <prefix>/lib/cmake/Name and <prefix>/share/Name lead to the prefix. Another directory may be one.
+std::string prefix_of_config_dir(const std::string& directory) {
+  std::string above = name_of(directory) == "cmake" ? directory : parent_of(directory);
+  if (name_of(above) == "cmake") above = parent_of(above);
+  if (name_of(parent_of(above)) == "share") above = parent_of(above);
+  if (name_of(above) == "share") return parent_of(above);
+  return above != parent_of(directory) ? prefix_of(above) : directory;
+}
+
 // For variables that list include or library directories.
 void add_directories(std::vector<Place>& places, const Strings& directories, Strings Place::*kind,
                      const std::string& origin, Tier tier) {
@@ -40,6 +49,8 @@ Strings Search::input_names() {
          split("CMAKE_PREFIX_PATH CMAKE_LIBRARY_PATH CMAKE_INCLUDE_PATH Torch_DIR "
                "CMAKE_FIND_USE_PACKAGE_ROOT_PATH CMAKE_FIND_USE_CMAKE_PATH "
                "CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH "
+               "CMAKE_SYSTEM_PREFIX_PATH CMAKE_SYSTEM_LIBRARY_PATH CMAKE_SYSTEM_INCLUDE_PATH "
+               "CMAKE_FIND_NO_INSTALL_PREFIX CMAKE_FIND_USE_INSTALL_PREFIX "
                "CMAKE_FIND_USE_CMAKE_SYSTEM_PATH Python_EXECUTABLE Python3_EXECUTABLE "
                "PYTHON_EXECUTABLE",
                " "));
@@ -83,6 +94,11 @@ Search::Places Search::hints(const std::string& package, const Whereabouts& wher
       places.push_back(place_at(host_, path, given.name, Tier::kHint));
     }
   };
+  // CMake takes the directory of a Config file from the variable, before it searches anything.
+  const auto add_config_dir = [&](const std::string& typed) {
+    if (!typed.empty()) add({package + "_DIR", prefix_of_config_dir(inputs_.path(typed))});
+  };
+  add_config_dir(inputs_.variable(package + "_DIR"));
   if (inputs_.cmake_flag("CMAKE_FIND_USE_PACKAGE_ROOT_PATH", true)) {
     Strings roots = {package + "_ROOT"};
     add_once(roots, upper(roots[0]));
@@ -102,6 +118,7 @@ Search::Places Search::hints(const std::string& package, const Whereabouts& wher
   for (const auto& name : whereabouts.root_hints) {
     for (const auto& given : inputs_.all_given(name)) add(given);
   }
+  add_config_dir(inputs_.environment(package + "_DIR"));
   return places;
 }
 
@@ -224,6 +241,39 @@ Search::Places Search::toolkits(const Whereabouts& whereabouts) const {
   return places;
 }
 
+Search::Places Search::system_prefixes() const {
+  Places places;
+  const auto listed = [this](const char* name) {
+    return inputs_.paths(inputs_.variable(name), ";");
+  };
+  const Strings installs_to = listed("CMAKE_INSTALL_PREFIX");
+  const bool uses_install_prefix = inputs_.cmake_flag(
+      "CMAKE_FIND_USE_INSTALL_PREFIX", !inputs_.cmake_flag("CMAKE_FIND_NO_INSTALL_PREFIX"));
+  // In a configure the list has the three usual prefixes, and what the project put around them.
+  Strings prefixes = listed("CMAKE_SYSTEM_PREFIX_PATH");
+  for (const char* usual : {"/usr/local", "/usr", "/"}) add_once(prefixes, usual);
+  for (const auto& prefix : installs_to) add_once(prefixes, prefix);
+  for (const auto& prefix : prefixes) {
+    if (is_system_prefix(prefix)) {
+      places.push_back(prefix_place(prefix, "system", Tier::kSystem));
+    } else if (has(installs_to, prefix)) {
+      if (uses_install_prefix)
+        places.push_back(prefix_place(prefix, "CMAKE_INSTALL_PREFIX", Tier::kSystem));
+    } else if (host_.is_directory(join_path(prefix, "include"))) {
+      places.push_back(prefix_place(prefix, "CMAKE_SYSTEM_PREFIX_PATH", Tier::kSystem));
+    }
+  }
+  for (const auto& [name, kind] : {std::pair{"CMAKE_SYSTEM_LIBRARY_PATH", &Place::library_dirs},
+                                   std::pair{"CMAKE_SYSTEM_INCLUDE_PATH", &Place::include_dirs}}) {
+    for (const auto& directory : listed(name)) {
+      // CMake's own entries are for X11.
+      if (!ends_with(directory, "/X11"))
+        add_directories(places, {directory}, kind, name, Tier::kSystem);
+    }
+  }
+  return places;
+}
+
 Search::Places Search::well_known(const Whereabouts& whereabouts) const {
   Places places;
   for (const auto& pattern : whereabouts.vendor_dirs) {
@@ -272,11 +322,7 @@ void Search::each_place(const std::string& package, const Whereabouts& whereabou
   if (uses_environment && !path_first && stops_in(program_path(false))) return;
   if (stops_in(toolkits(whereabouts))) return;
   if (!inputs_.cmake_flag("CMAKE_FIND_USE_CMAKE_SYSTEM_PATH", true)) return;
-  Places prefixes;
-  for (const char* prefix : {"/usr/local", "/usr", "/"}) {
-    prefixes.push_back(prefix_place(prefix, "system", Tier::kSystem));
-  }
-  if (!stops_in(std::move(prefixes))) stops_in(well_known(whereabouts));
+  if (!stops_in(system_prefixes())) stops_in(well_known(whereabouts));
 }
 
 }  // namespace clusterdetect

@@ -38,6 +38,7 @@ class Search {
   [[nodiscard]] Places module_exports(const Whereabouts& whereabouts) const;
   [[nodiscard]] Places program_path(bool with_system) const;
   [[nodiscard]] Places toolkits(const Whereabouts& whereabouts) const;
+  [[nodiscard]] Places system_prefixes() const;
   [[nodiscard]] Places well_known(const Whereabouts& whereabouts) const;
   void add_wheels(Places& places, const std::string& site_packages, const Whereabouts& whereabouts,
                   const std::string& origin, Tier tier) const;

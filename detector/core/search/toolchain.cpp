@@ -127,10 +127,9 @@ Toolchain read_toolchain(const Inputs& inputs) {
   toolchain.is_cross = !toolchain.architecture.empty() && toolchain.architecture != native;
 
   const std::string system = lower(inputs.variable("CMAKE_SYSTEM_NAME"));
-  toolchain.is_windows =
-      starts_with(system, "windows") || contains(target, "mingw") || contains(target, "windows");
-  toolchain.is_linux = !toolchain.is_windows && !contains(target, "-apple-") &&
-                       !contains(target, "bsd") && (system.empty() || contains(system, "linux"));
+  toolchain.is_linux = !contains(target, "mingw") && !contains(target, "windows") &&
+                       !contains(target, "-apple-") && !contains(target, "bsd") &&
+                       (system.empty() || contains(system, "linux"));
 
   const std::string own_dir = triplet.empty() || prefix.empty() ? "" : join_path(prefix, triplet);
   toolchain.sysroot = read_sysroot(inputs, command, own_dir.empty() ? "" : own_dir + "/sysroot");

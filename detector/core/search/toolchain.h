@@ -13,7 +13,6 @@ struct Toolchain {
   std::string architecture;  // empty if it is none that we know
   std::string multiarch;
   bool is_linux = true;
-  bool is_windows = false;
   bool is_cross = false;
   std::string sysroot;       // empty for /
   Strings link_directories;  // that the compiler searches unasked

@@ -124,6 +124,7 @@ Package gloo_package() {
   Package package = plain_package("Gloo", "gloo/common/common.h", "gloo");
   package.by_default = true;
   package.switch_name = "USE_GLOO";
+  package.siblings = {"gloo_cuda", "gloo_hip"};
   package.sonames = {"libgloo.so.0"};
   package.symbols = {"_ZN4gloo7ContextC1Eiii", "_ZN4gloo*", "_ZNK4gloo*"};
   package.features = {"cuda", "hip"};

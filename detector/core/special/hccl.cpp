@@ -21,6 +21,7 @@ void inspect_hccl(Finder& finder, const Package& /*package*/, Install& install) 
 
 Package hccl_package() {
   Package package = plain_package("HCCL", "hccl/hccl.h", "hccl");
+  package.siblings = {"hcomm"};
   package.symbols = {"HcclAllReduce", "HcclCommInitRootInfo", "HcclGetRootInfo"};
   package.distribution.otherwise = "install Ascend's CANN toolkit and source its set_env.sh";
   package.inspect = inspect_hccl;

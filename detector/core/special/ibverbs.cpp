@@ -6,6 +6,9 @@ Package ibverbs_package() {
   Package package = plain_package("IBVerbs", "infiniband/verbs.h", "ibverbs");
   package.alias = "verbs";
   package.by_default = true;
+  package.siblings = split("mlx5 mlx4 efa mana hns ionic ibumad ibmad ibnetdisc", " ");
+  for (const auto& name : package.siblings)
+    package.sibling_pkg_config_names.push_back("lib" + name);
   package.sonames = {"libibverbs.so.1"};
   package.symbols = {"ibv_get_device_list"};
   package.static_needs = {"nl-route-3", "nl-3", "pthread", "dl"};

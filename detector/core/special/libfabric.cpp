@@ -20,6 +20,7 @@ void inspect_libfabric(Finder& finder, const Package& package, Install& install)
 Package libfabric_package() {
   Package package = plain_package("Libfabric", "rdma/fabric.h", "fabric");
   package.alias = "ofi";
+  package.headers = {"rdma/fabric.h", "rdma/fi_*.h", "rdma/providers"};
   package.sonames = {"libfabric.so.1"};
   package.symbols = {"fi_getinfo", "fi_version"};
   package.static_needs = {"pthread", "dl", "rt"};

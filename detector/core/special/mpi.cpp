@@ -126,13 +126,16 @@ std::vector<Install> locate_in_cray_compiler(Finder& finder, const Place& place,
   return {install};
 }
 
+// The compilers bring MPI only while the module cray-mpich is loaded.
 bool is_cray(const Inputs& inputs) {
-  return !inputs.environment("CRAYPE_VERSION").empty();
+  return !inputs.environment("CRAYPE_VERSION").empty() &&
+         !(inputs.environment("CRAY_MPICH_DIR") + inputs.environment("CRAY_MPICH_VERSION")).empty();
 }
 
 std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Place& place) {
   Host& host = finder.host();
-  if (place.tier > Tier::kHint && is_cray(finder.inputs())) {
+  const std::string suffix = finder.inputs().variable("MPI_EXECUTABLE_SUFFIX");
+  if (place.tier > Tier::kHint && suffix.empty() && is_cray(finder.inputs())) {
     return locate_in_cray_compiler(finder, place, finder.toolchain().compiler);
   }
   const std::string directory =
@@ -140,7 +143,7 @@ std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Pl
   Strings wrappers;
   add_once(wrappers, place.file.empty() ? "" : c_wrapper_of(finder.inputs(), place.file));
   if (wrappers.empty() && !finder.search().confines().ignores_directory(directory))
-    wrappers = c_wrappers_in(host, directory);
+    wrappers = c_wrappers_in(host, directory, suffix);
   // PATH chooses Debian's default MPI. Its other one has its turn with the system's prefixes.
   if (place.tier == Tier::kModule && wrappers.size() > 1) wrappers.resize(1);
   std::vector<Install> installs;
@@ -148,8 +151,9 @@ std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Pl
     for (auto& install : locate_by_wrapper(finder, package, place, wrapper))
       installs.push_back(std::move(install));
   }
-  // A directory on PATH speaks only through its wrappers.
-  if (!installs.empty() || (place.tier == Tier::kModule && !place.program_dir.empty()))
+  // A directory on PATH speaks only through its wrappers, and a suffix asks for a wrapper.
+  if (!installs.empty() || !suffix.empty() ||
+      (place.tier == Tier::kModule && !place.program_dir.empty()))
     return installs;
   installs = locate_in_place(finder, package, place);
   for (auto& install : installs) {
@@ -167,6 +171,11 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
   const Inputs& inputs = finder.inputs();
   Host& host = finder.host();
   std::vector<Install> installs;
+  // FindMPI's old name for both wrappers. Red Hat's modules export it with another meaning.
+  if (const auto old = inputs.given("MPI_COMPILER");
+      old && !old->from_environment && pins.all.empty() && !has(pins.ignored, old->name)) {
+    pins.all.push_back({*old, starts_with(name_of(old->value), "mpicc") ? "c" : "cxx", {}});
+  }
   for (const auto& pin : pins.all) {
     std::string program = inputs.program(pin.given.value);
     const std::string path = inputs.path(pin.given.value);
@@ -177,7 +186,8 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
     std::string wrapper = c_wrapper_of(inputs, program);
     if (contains(pin.given.value, "/") && host.is_directory(path)) {
       const Strings inside =
-          c_wrappers_in(host, name_of(path) == "bin" ? path : join_path(path, "bin"));
+          c_wrappers_in(host, name_of(path) == "bin" ? path : join_path(path, "bin"),
+                        inputs.variable("MPI_EXECUTABLE_SUFFIX"));
       wrapper = inside.empty() ? "" : inside[0];
     } else if (wrapper.empty() && pin.role != "launcher") {
       wrapper = program;
@@ -224,6 +234,9 @@ Package mpi_package() {
   package.by_default = true;
   package.switch_name = "USE_MPI";
   append(package.libraries, {"mpich", "mpi_ibm"});
+  package.siblings = split("mpi_cxx mpicxx mpichcxx mpifort mpichfort mpi_mpifh", " ");
+  package.headers = {"mpi.h", "mpi[-_]*.h", "mpio.h", "mpicxx.h", "openmpi"};
+  package.sibling_pkg_config_names = {"mpi", "mpi-c", "mpi-cxx", "ompi-cxx"};
   package.sonames = {"libmpi.so.40", "libmpi.so.12", "libmpich.so.12"};
   package.symbols = {"MPI_Init", "PMPI_Init"};
   package.features = {"cuda"};
@@ -234,6 +247,12 @@ Package mpi_package() {
                      {"MPIEXEC_EXECUTABLE", "launcher"}};
   package.derived_entries =
       "^MPI_((C|CXX|Fortran)_(.*_DIRS?|LIB_NAMES|COMPILE_.*|LINK_FLAGS)|.*_LIBRARY)$";
+  package.manual_settings = split(
+      "MPI_SKIP_COMPILER_WRAPPER MPI_GUESS_LIBRARY_NAME MPI_LIBRARY MPI_INCLUDE_PATH "
+      "MPI_mpi_LIBRARY "
+      "MPI_C_LIB_NAMES MPI_C_LIBRARIES MPI_C_HEADER_DIR MPI_C_INCLUDE_PATH "
+      "MPI_CXX_LIB_NAMES MPI_CXX_LIBRARIES MPI_CXX_HEADER_DIR MPI_CXX_INCLUDE_PATH",
+      " ");
   package.targets = {"ClusterDetect::MPI"};
   package.definitions = {"OMPI_SKIP_MPICXX", "MPICH_SKIP_MPICXX"};
   package.distribution = {"openmpi", "libopenmpi-dev", "openmpi-devel", "", ""};
@@ -243,8 +262,13 @@ Package mpi_package() {
   package.locate = locate_mpi;
   package.locate_pinned = locate_pinned_mpi;
   package.home_variable = "MPI_HOME";
-  package.more_inputs = {"CMAKE_Fortran_COMPILER", "CRAYPE_VERSION", "CRAY_MPICH_DIR",
-                         "CRAY_MPICH_VERSION", "OPAL_PREFIX"};
+  package.more_inputs = {"CMAKE_Fortran_COMPILER",
+                         "CRAYPE_VERSION",
+                         "CRAY_MPICH_DIR",
+                         "CRAY_MPICH_VERSION",
+                         "OPAL_PREFIX",
+                         "MPI_EXECUTABLE_SUFFIX",
+                         "MPI_COMPILER"};
   Whereabouts& where = package.whereabouts;
   where.compiler_name_start = "mpi";
   where.path_comes_first = true;

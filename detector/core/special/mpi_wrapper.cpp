@@ -16,10 +16,10 @@ Strings program_names(const std::string& role) {
   return {"mpiexec", "mpirun"};
 }
 
-// Debian tells its MPIs apart by an ending: mpicc.mpich.
+// An ending tells MPIs in one directory apart (mpicc.mpich), or an MPI's two ABIs (mpicc_abi).
 std::string ending_of(const std::string& program) {
   const std::string name = name_of(program);
-  const std::string ending = name.substr(std::min(name.find('.'), name.size()));
+  const std::string ending = name.substr(std::min(name.find_first_of("._-"), name.size()));
   return ending == ".hydra" ? ".mpich" : ending;
 }
 
@@ -110,7 +110,9 @@ WrapperFlags read_flags(Finder& finder, const std::string& file) {
 }
 
 WrapperFlags read_wrapper(Finder& finder, const std::string& wrapper, const std::string& prefix) {
-  const std::string data = join_path(prefix, "share/openmpi/mpicc-wrapper-data.txt");
+  const std::string data =
+      join_path(prefix, std::string("share/openmpi/mpicc") +
+                            (ending_of(wrapper) == "_abi" ? "_abi" : "") + "-wrapper-data.txt");
   if (finder.loader().binary(wrapper).kind != BinaryKind::kScript) return read_flags(finder, data);
   // A site's script may only stand in front of Open MPI's own wrapper.
   const WrapperFlags flags = read_flags(finder, wrapper);
@@ -191,17 +193,18 @@ std::string c_wrapper_of(const Inputs& inputs, const std::string& program) {
   Host& host = inputs.host();
   if (!starts_with(name_of(program), "mpi") && name_of(program) != "orterun") return {};
   const std::string own = own_name_of(inputs, program);
-  if (has(program_names("c"), name_of(program).substr(0, name_of(program).find('.'))))
+  if (has(program_names("c"), name_of(program).substr(0, name_of(program).find_first_of("._-"))))
     return program;
   const std::string wrapper = sibling(host, own, "c", ending_of(own));
   return wrapper.empty() ? sibling(host, own, "c", "") : wrapper;
 }
 
-Strings c_wrappers_in(Host& host, const std::string& directory) {
+Strings c_wrappers_in(Host& host, const std::string& directory, const std::string& suffix) {
   Strings wrappers;
   if (!host.is_directory(directory)) return wrappers;
-  const std::string plain = join_path(directory, "mpicc");
+  const std::string plain = join_path(directory, "mpicc" + suffix);
   if (host.is_program(plain)) wrappers.push_back(plain);
+  if (!suffix.empty()) return wrappers;
   for (const char* ending : {".openmpi", ".mpich"}) {
     if (is_system_prefix(prefix_of(directory)) || ends_with(directory, "/usr/bin")) {
       if (host.is_program(plain + ending) && !host.same_file(plain, plain + ending))
@@ -238,7 +241,9 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
     place.prefix = parent_of(own) == "/bin" ? "/usr" : prefix_of(parent_of(own));
     flags = read_wrapper(finder, own, place.prefix);
   }
-  const std::string ending = ending_of(own);
+  // MPICH's mpicc_abi is a link to mpicc, which looks at the name that it is called by.
+  const bool has_standard_abi = ending_of(wrapper) == "_abi";
+  const std::string ending = has_standard_abi ? "_abi" : ending_of(own);
   // In a sysroot, a wrapper's paths are those of the target.
   const std::string& sysroot = finder.toolchain().sysroot;
   const auto located = [&](Strings directories) {
@@ -249,9 +254,12 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
   };
   place.include_dirs = located(flags.include_dirs);
   place.library_dirs = located(flags.library_dirs);
-  add_distribution_dirs(finder, ending.empty() ? "" : ending.substr(1), place);
+  add_distribution_dirs(finder, starts_with(ending, ".") ? ending.substr(1) : "", place);
   Package named = package;
-  if (ending == ".mpich" || (flags.links_mpich && is_system_prefix(place.prefix))) {
+  if (has_standard_abi) {
+    named.libraries = {"mpi_abi"};
+    named.sonames.clear();
+  } else if (ending == ".mpich" || (flags.links_mpich && is_system_prefix(place.prefix))) {
     named.libraries = {"mpich", "mpi"};  // Debian's libmpi.so may be Open MPI's
     named.sonames.clear();
   }
@@ -269,13 +277,16 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
 
   Variables programs;
   for (const std::string role : {"c", "cxx", "fortran", "launcher"}) {
-    const std::string exact = sibling(host, own, role, ending);
+    const std::string exact =
+        sibling(host, own, role, has_standard_abi && role == "launcher" ? "" : ending);
     // Alternatives are chosen one by one, so /usr/bin/mpiexec may be another MPI's.
     const std::string plain = sibling(host, wrapper, role, ending_of(wrapper));
     if (!exact.empty()) programs[role] = host.same_file(plain, exact) ? plain : exact;
   }
   programs["c"] = wrapper;
-  if (finder.inputs().variable("CMAKE_Fortran_COMPILER").empty()) programs.erase("fortran");
+  if (finder.inputs().variable("CMAKE_Fortran_COMPILER").empty() &&
+      !finder.request(package).for_stock_module)
+    programs.erase("fortran");
   const std::string built_for = finder.loader().binary(own).architecture;
   const bool runs_here = !finder.toolchain().is_cross ||
                          (built_for != finder.toolchain().architecture && !is_within(own, sysroot));
@@ -288,6 +299,7 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
   for (auto& install : installs) {
     install.programs = programs;
     if (!install.usable()) continue;
+    if (has_standard_abi) install.definitions = {"MPI_ABI"};
     const bool was_moved = !flags.include_dirs.empty() &&
                            std::none_of(flags.include_dirs.begin(), flags.include_dirs.end(),
                                         [&host](const std::string& directory) {

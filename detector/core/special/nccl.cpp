@@ -115,6 +115,7 @@ Package nccl_package() {
   package.by_default = true;
   package.switch_name = "USE_NCCL";
   package.libraries.emplace_back("nccl_static");
+  package.headers = {"nccl*"};
   package.sonames = {"libnccl.so.2"};
   package.symbols = {"ncclGetVersion", "ncclCommInitRank", "ncclAllReduce"};
   package.static_needs = {"pthread", "rt", "dl", "stdc++"};

@@ -14,6 +14,7 @@ void inspect_rdmacm(Finder& finder, const Package& package, Install& install) {
 
 Package rdmacm_package() {
   Package package = plain_package("RDMACM", "rdma/rdma_cma.h", "rdmacm");
+  package.headers = {"rdma/rdma_cma*.h", "rdma/rdma_verbs.h", "rdma/rsocket.h"};
   package.sonames = {"librdmacm.so.1"};
   package.symbols = {"rdma_create_id", "rdma_create_event_channel"};
   package.static_needs = {"nl-3", "pthread"};

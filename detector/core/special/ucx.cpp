@@ -25,6 +25,9 @@ void inspect_ucx(Finder& finder, const Package& package, Install& install) {
 
 Package ucx_package() {
   Package package = plain_package("UCX", "ucp/api/ucp.h", "ucp");
+  package.siblings = {"uct", "ucs", "ucm"};
+  package.headers = {"ucp", "uct", "ucs", "ucm"};
+  package.sibling_pkg_config_names = {"ucx-uct", "ucx-ucs"};
   package.sonames = {"libucp.so.0"};
   package.symbols = {"ucp_init_version", "ucp_get_version"};
   package.static_needs = {"ucm", "pthread", "dl", "rt", "m"};

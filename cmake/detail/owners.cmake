@@ -1,0 +1,139 @@
+# Whose cache entry is it? Each entry that detection reads or writes is listed in
+# ClusterDetect__TRACKED, and has two INTERNAL companions:
+#
+#   ClusterDetect__SHADOW_<name>  its value when we last saw it
+#   ClusterDetect__OWNER_<name>   one of
+#     user                  the user set it; it is never changed or removed
+#     ours                  we wrote it; each configure removes it and works it out again
+#     project;<question>... the project cached it after these questions, which do not see it
+#     inherited             it was in a working tree before we came, and nobody knows whose it is
+#     leftover              a configure without us failed and left it; no question sees it
+
+function(_clusterdetect_set_owner name owner)
+  if(NOT name IN_LIST ClusterDetect__TRACKED)
+    set_property(CACHE ClusterDetect__TRACKED APPEND PROPERTY VALUE "${name}")
+  endif()
+  set(ClusterDetect__OWNER_${name} "${owner}" CACHE INTERNAL "")
+  set(ClusterDetect__SHADOW_${name} "$CACHE{${name}}" CACHE INTERNAL "")
+endfunction()
+
+# Removes an entry and our record of it. The end of the configure compares with its value.
+function(_clusterdetect_discard name)
+  get_property(_cd_is_noted GLOBAL PROPERTY ClusterDetect__PREVIOUS_${name} SET)
+  if(NOT _cd_is_noted)
+    set_property(GLOBAL PROPERTY ClusterDetect__PREVIOUS_${name} "$CACHE{${name}}")
+  endif()
+  unset(${name} CACHE)
+  unset(ClusterDetect__OWNER_${name} CACHE)
+  unset(ClusterDetect__SHADOW_${name} CACHE)
+  if(name IN_LIST ClusterDetect__TRACKED)
+    set(_cd_names "$CACHE{ClusterDetect__TRACKED}")
+    list(REMOVE_ITEM _cd_names "${name}")
+    set(ClusterDetect__TRACKED "${_cd_names}" CACHE INTERNAL "")
+  endif()
+endfunction()
+
+# -D and presets leave this help text, until the project gives the entry its own.
+macro(_clusterdetect_is_typed name result)
+  get_property(${result} CACHE ${name} PROPERTY HELPSTRING)
+  string(COMPARE EQUAL "${${result}}" "No help, variable specified on the command line." ${result})
+endmacro()
+
+# An option() that runs before us wipes that help text, so the command itself is evidence too.
+function(_clusterdetect_read_command_line)
+  set(_cd_words "")
+  if(EXISTS /proc/self/cmdline)
+    file(STRINGS /proc/self/cmdline _cd_words ENCODING UTF-8)
+  endif()
+  set_property(GLOBAL PROPERTY ClusterDetect__COMMAND_LINE "${_cd_words}")
+  if(_cd_words MATCHES ";--(regenerate-during-build|check-build-system)")
+    set_property(GLOBAL PROPERTY ClusterDetect__OCCASION regeneration)
+  endif()
+endfunction()
+
+# The names in the cache that are among `wanted` or that FindMPI derives, and have no owner yet.
+function(_clusterdetect_untracked wanted result)
+  get_cmake_property(_cd_names CACHE_VARIABLES)
+  set(_cd_others "${_cd_names}")
+  list(REMOVE_ITEM _cd_others ${wanted})
+  get_property(_cd_derived GLOBAL PROPERTY ClusterDetect__DERIVED_ENTRIES)
+  if(_cd_derived)
+    list(FILTER _cd_others EXCLUDE REGEX "${_cd_derived}")
+  endif()
+  list(REMOVE_ITEM _cd_names ${_cd_others} ${ClusterDetect__TRACKED} "")
+  set(${result} "${_cd_names}" PARENT_SCOPE)
+endfunction()
+
+# At the start of a configure: settles who owns each of these entries now, and removes our own.
+function(_clusterdetect_take_stock names)
+  foreach(_cd_name IN LISTS names)
+    set(_cd_owner "$CACHE{ClusterDetect__OWNER_${_cd_name}}")
+    _clusterdetect_is_typed(${_cd_name} _cd_is_typed)
+    if(NOT DEFINED CACHE{${_cd_name}})
+      set(_cd_owner ours)
+    elseif(_cd_is_typed)
+      set(_cd_owner user)
+    elseif(
+      _cd_owner MATCHES "^(project)?$"
+      OR NOT "$CACHE{${_cd_name}}" STREQUAL "$CACHE{ClusterDetect__SHADOW_${_cd_name}}"
+    )
+      _clusterdetect_load(changed_entries)
+      _clusterdetect_judge_change(${_cd_name} _cd_owner)
+    endif()
+    if(_cd_owner STREQUAL "ours")
+      _clusterdetect_discard(${_cd_name})
+      set_property(GLOBAL APPEND PROPERTY ClusterDetect__REMOVED ${_cd_name})
+    else()
+      _clusterdetect_set_owner(${_cd_name} "${_cd_owner}")
+    endif()
+  endforeach()
+endfunction()
+
+# Whatever has appeared since the last question is the project's.
+function(_clusterdetect_note_new_entries)
+  get_property(_cd_inputs GLOBAL PROPERTY ClusterDetect__INPUTS)
+  get_property(_cd_switches GLOBAL PROPERTY ClusterDetect__SWITCHES)
+  _clusterdetect_untracked("${_cd_inputs};${_cd_switches}" _cd_names)
+  foreach(_cd_name IN LISTS _cd_names)
+    _clusterdetect_set_owner(${_cd_name} "project$CACHE{ClusterDetect__ASKED}")
+  endforeach()
+endfunction()
+
+# Blanks, in the caller's scope, those of `names` that a fresh tree would not have at this question.
+# Sets _cd_users, _cd_projects and _cd_inherited there to the rest. Our own entries among `_cd_shown`
+# count as the project's, and inherited ones among `_cd_doubted` are blanked too.
+function(_clusterdetect_hide _cd_question _cd_names)
+  set(_cd_users "")
+  set(_cd_projects "")
+  set(_cd_inherited "")
+  foreach(_cd_name IN LISTS _cd_names)
+    set(_cd_owner "$CACHE{ClusterDetect__OWNER_${_cd_name}}")
+    set(_cd_value "$CACHE{${_cd_name}}")
+    if(_cd_owner STREQUAL "" OR _cd_value STREQUAL "")
+      continue()
+    elseif(_cd_owner STREQUAL "user")
+      list(APPEND _cd_users ${_cd_name})
+    elseif(_cd_owner STREQUAL "inherited" AND NOT _cd_name IN_LIST _cd_doubted)
+      list(APPEND _cd_inherited ${_cd_name})
+    elseif(
+      (_cd_owner MATCHES "^project" AND NOT _cd_question IN_LIST _cd_owner)
+      OR (
+        _cd_owner STREQUAL "ours"
+        AND (
+          _cd_name IN_LIST _cd_shown
+          OR NOT _cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${_cd_name}}"
+        )
+      )
+    )
+      list(APPEND _cd_projects ${_cd_name})
+    else()
+      # Clear the cache entry for a moment. If the name still has a value, a normal variable has it.
+      set_property(CACHE ${_cd_name} PROPERTY VALUE "")
+      set(${_cd_name} "${${_cd_name}}" PARENT_SCOPE)
+      set_property(CACHE ${_cd_name} PROPERTY VALUE "${_cd_value}")
+    endif()
+  endforeach()
+  set(_cd_users "${_cd_users}" PARENT_SCOPE)
+  set(_cd_projects "${_cd_projects}" PARENT_SCOPE)
+  set(_cd_inherited "${_cd_inherited}" PARENT_SCOPE)
+endfunction()

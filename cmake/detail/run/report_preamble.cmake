@@ -1,0 +1,11 @@
+# Stops a configure at its first project(), after saving the variables that it has set by then.
+get_cmake_property(_cd_own_names VARIABLES)
+list(FILTER _cd_own_names EXCLUDE REGEX "^CMAKE_(CURRENT|PARENT|PROJECT)_")
+include("${CMAKE_CURRENT_LIST_DIR}/toolchain_slot.cmake")
+set(_cd_saved "")
+foreach(_cd_each IN LISTS _cd_own_names)
+  _clusterdetect_add_setting(_cd_saved "${_cd_each}" "" _cd_own_)
+endforeach()
+_clusterdetect_add_setting(_cd_saved _cd_own_names "")
+file(WRITE "${CMAKE_BINARY_DIR}/variables.cmake" "${_cd_saved}")
+message(FATAL_ERROR "This configure has served its purpose.")
