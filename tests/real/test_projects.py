@@ -1,9 +1,11 @@
 """Real, unmodified projects through `detect run`, from Debian's source packages."""
 
+import os
 import shutil
 import unittest
 
 import rigs
+from commands import headers_read, libraries_linked
 from harness import DETECT, Scenario
 
 TORCH_NEEDS = """flatbuffers-compiler flatbuffers-compiler-dev libflatbuffers-dev libflatbuffers2 libcpp-httplib-dev libcpp-httplib0.11
@@ -43,6 +45,27 @@ class PyTorch(Scenario):
         self.run_command(DETECT, "run", "--", *command, **options)
         self.assertIn(f"{self.conda}/lib/libgloo.so", (self.source / "build/build.ninja").read_text())
 
+    def with_bundled_gloo(self, **environment):
+        shutil.copytree(rigs.debian_source("gloo"), self.source / "third_party/gloo", symlinks=True, dirs_exist_ok=True)
+        settings = {name: value for name, value in self.settings.items() if name != "USE_SYSTEM_LIBS"}
+        system = "CPUINFO SLEEF FP16 PYBIND11 PTHREADPOOL PSIMD FXDIV BENCHMARK ONNX EIGEN_INSTALL".split()
+        settings.update({f"USE_SYSTEM_{name}": "ON" for name in system}, BUILD_CUSTOM_PROTOBUF="OFF")
+        command = self.configure_command(f"-DPython_EXECUTABLE={self.python}", *(f"-D{k}={v}" for k, v in settings.items()))
+        return self.run_command(DETECT, "run", "--", *command, **environment).text
+
+    def test_this_release_gains_no_verbs_unasked(self):
+        self.assert_says(self.with_bundled_gloo(), "cannot use Gloo's verbs transport")
+        self.assertEqual(libraries_linked(self.tree, "ibverbs"), set())
+
+    def test_torch_cpu_compiles_against_the_chosen_verbs(self):
+        # Releases since May 2025 have this line, and so show that they can use the transport.
+        factory = self.source / "torch/csrc/distributed/c10d/GlooDeviceFactory.cpp"
+        factory.write_text(factory.read_text() + "#include <gloo/transport/ibverbs/device.h>\n")
+        self.assert_says(self.with_bundled_gloo(), "the build now needs libibverbs")
+        for source in (factory.name, "ibverbs/device.cc"):
+            self.assertEqual(headers_read(self.tree, source, r"/verbs\.h$", self.environment), {os.path.realpath(self.conda / "include/infiniband/verbs.h")})
+        self.assertEqual(libraries_linked(self.tree, "ibverbs"), {f"{self.conda}/lib/libibverbs.so"})
+
     def test_with_distributed_off(self):
         command = self.configure_command(f"-DPython_EXECUTABLE={self.python}", *(f"-D{k}={v}" for k, v in self.settings.items()))
         self.assert_says(self.run_command(DETECT, "run", "--", *command, USE_DISTRIBUTED=0).text, "USE_DISTRIBUTED : OFF")
@@ -59,6 +82,28 @@ class Others(Scenario):
         library = self.tree / "gloo/libgloo.so"
         self.assertIn("transport7ibverbs12CreateDevice", self.run_command("nm", "-D", library).stdout)
         self.assertIn(f"{conda}/lib/libibverbs.so.1", self.run_command("ldd", library).stdout)
+
+    def test_rpma_asks_pkg_config_and_runs_checks(self):
+        conda = rigs.conda("rdma-core", "rdma-core")
+        self.source = rigs.debian_source("rpma")
+        command = self.configure_command("-DBUILD_TESTS=OFF", "-DBUILD_DOC=OFF", "-DBUILD_EXAMPLES=OFF", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+        self.run_command(DETECT, "run", "--", *command, CONDA_PREFIX=conda)
+        self.assertEqual(headers_read(self.tree, "src/conn.c", r"/(verbs|rdma_cma)\.h$", self.environment),
+                         {os.path.realpath(conda / "include" / name) for name in ("infiniband/verbs.h", "rdma/rdma_cma.h")})
+        self.run_command("ninja", "-C", self.tree, "rpma")
+        self.assert_says(self.run_command("ldd", self.tree / "src/librpma.so").stdout, f"{conda}/lib/libibverbs.so.1", f"{conda}/lib/librdmacm.so.1")
+
+    def test_xgboost_takes_nccl_from_the_environment_and_not_from_the_toolkit(self):
+        conda = rigs.conda("nccl", "nccl", "cuda-cudart-dev", "cuda-crt")
+        toolkit = rigs.conda("toolkit", "cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-cudart-dev", "cuda-cudart-static", "cuda-cccl", "cuda-version=13.0", "nccl=2.28")
+        shutil.copytree(rigs.debian_source("xgboost"), self.source, symlinks=True)
+        dmlc = rigs.debian("dmlc", "libdmlc-dev", "libdmlc0", release="trixie") / "usr"
+        command = self.configure_command("-DUSE_CUDA=ON", "-DUSE_NCCL=ON", "-DCMAKE_CUDA_ARCHITECTURES=90", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                                         f"-DCMAKE_CUDA_COMPILER={toolkit}/bin/nvcc", f"-DCMAKE_PREFIX_PATH={dmlc}", f"-DCMAKE_CXX_FLAGS=-I{toolkit}/include")
+        command[0] = rigs.cmake("4")
+        self.run_command(DETECT, "run", "--", *command, CONDA_PREFIX=conda)
+        self.assertEqual(headers_read(self.tree, "collective/comm.cu", r"/nccl\.h$", self.environment), {os.path.realpath(conda / "include/nccl.h")})
+        self.assertEqual(libraries_linked(self.tree, "libnccl"), {f"{conda}/lib/libnccl.so"})
 
     def test_a_scikit_build_core_wheel_links_a_wheels_nccl(self):
         self.layout('"V" = { install = "nccl-wheel" }')

@@ -32,6 +32,7 @@ function(_clusterdetect_start_run)
   set(_cd_is_busy TRUE)
   if(COMMAND _clusterdetect_leave_toolchain_slot)
     _clusterdetect_leave_toolchain_slot()
+    unset(CMAKE_TOOLCHAIN_FILE PARENT_SCOPE) # CMake 4 also keeps it in a normal variable.
   endif()
   if(NOT EXISTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../installed_probe.cmake")
     message(FATAL_ERROR "ClusterDetect:\n Inject.cmake needs an installed ClusterDetect, not a checkout")

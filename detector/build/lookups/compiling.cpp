@@ -30,7 +30,7 @@ class IncludeArrangement {
       const Lookup& lookup = lookups[i];
       if (lookup.package != package.name || !lookup.copy) continue;
       // A library that the project merely looked for is no reason to change what it compiles.
-      const auto links_it = [i](const auto& entry) { return entry.second.count(i) > 0; };
+      const auto links_it = [i](const auto& entry) { return entry.second.lookups.count(i) > 0; };
       const bool wants_header =
           lookup.part() == Part::kHeader || lookup.result == Result::kPkgConfig;
       if (!wants_header && std::none_of(linked.begin(), linked.end(), links_it)) continue;
@@ -64,7 +64,7 @@ class IncludeArrangement {
       std::set<const Use*> found;
       for (const Target* asker : askers) {
         for (const auto& [identity, use] : linked_.count(asker) > 0 ? uses_ : no_uses_) {
-          const auto& links = linked_.at(asker);
+          const auto& links = linked_.at(asker).lookups;
           if (std::find_first_of(links.begin(), links.end(), use.lookups.begin(),
                                  use.lookups.end()) != links.end())
             found.insert(&use);
@@ -117,7 +117,7 @@ class IncludeArrangement {
       const std::string rival = join_path(directory.path, package_.header);
       if (!host_.is_file(rival) || has_header(directory.path)) continue;
       if (is_chosen_header(rival)) {
-        if (is_linked && linked_.count(&target) > 0) {
+        if (is_linked && linked_.count(&target) > 0 && !linked_.at(&target).lookups.empty()) {
           project_.reply().warn(
               {"the project compiles against its own " + rival + ", but links " + copy.library});
         }

@@ -32,10 +32,14 @@ class LinkArrangement {
     add_implied_verbs();
     LinkedLookups linked;
     for (const auto& [target, mentions] : mentions_) {
+      const Strings passed_on = flag_words(target->get(Property::kInterfaceLinkLibraries));
       for (const auto& mention : mentions) {
-        for (const Target* user : targets_.users_of(*target)) linked[user].insert(mention.lookup);
+        const bool is_private = target->is_linked() && !has(passed_on, mention.word);
+        for (const Target* user : is_private ? std::vector{target} : targets_.users_of(*target)) linked[user].lookups.insert(mention.lookup);
       }
     }
+    add_what_loads_below(linked);
+    add_what_is_opened(linked);
     for (const auto& target : targets_.all()) {
       if (target.is_imported) continue;
       for (const Property list : kLinkLists) rewrite(target, list);
@@ -55,6 +59,40 @@ class LinkArrangement {
     if (target.is_linked())
       append(words, shell_words(project_.detail(target.name + " LINKER_FLAGS")));
     return words;
+  }
+
+  void add_what_loads_below(LinkedLookups& linked) const {
+    std::vector<const Target*> waiting;
+    for (const auto& entry : linked) waiting.push_back(entry.first);
+    while (!waiting.empty()) {
+      const Target* library = waiting.back();
+      waiting.pop_back();
+      if (library->is_imported || library->kind != TargetKind::kSharedLibrary) continue;
+      std::set<std::size_t> loaded = linked[library].lookups;
+      loaded.insert(linked[library].below.begin(), linked[library].below.end());
+      for (const Target* user : targets_.users_of(*library)) {
+        for (const std::size_t index : user->is_linked() ? loaded : std::set<std::size_t>{}) {
+          if (linked[user].lookups.count(index) == 0 && linked[user].below.insert(index).second) waiting.push_back(user);
+        }
+      }
+    }
+  }
+
+  void add_what_is_opened(LinkedLookups& linked) const {
+    const Lookups& lookups = project_.lookups();
+    std::set<std::string> linked_packages;
+    for (const auto& entry : linked) {
+      for (const std::size_t index : entry.second.lookups) linked_packages.insert(lookups[index].package);
+    }
+    for (std::size_t i = 0; i < lookups.size(); ++i) {
+      if (lookups[i].part() != Part::kHeader || lookups[i].variable.empty() || linked_packages.count(lookups[i].package) > 0) continue;
+      const auto is_answer = [&](const IncludeDir& directory) { return directory.path == lookups[i].value; };
+      for (const auto& target : targets_.all()) {
+        const auto path = target.is_compiled() ? include_path_of(project_, target) : std::vector<IncludeDir>{};
+        if (std::none_of(path.begin(), path.end(), is_answer)) continue;
+        for (const Target* user : target.is_linked() ? std::vector{&target} : targets_.users_of(target)) linked[user].opened.insert(i);
+      }
+    }
   }
 
   // Where the linker is told to look, in any link that this target's libraries end up in.
@@ -309,10 +347,15 @@ class LinkArrangement {
     targets_.set(target, list, elements);
   }
 
-  void complete_link(const Target& target, const std::set<std::size_t>& linked) {
+  void complete_link(const Target& target, const Linked& linked) {
     Strings options;
     Strings libraries = target.get(Property::kLinkLibraries);
-    for (const std::size_t index : linked) {
+    // The first libstdc++ that a program loads serves all of its libraries.
+    for (const std::size_t index : linked.below) {
+      const Lookup& lookup = project_.lookups()[index];
+      for (const auto& runtime : is_ours_to_arrange(project_, lookup) ? own_runtime_of(*lookup.copy) : Strings{}) add_once(libraries, runtime);
+    }
+    for (const std::size_t index : linked.lookups) {
       const Lookup& lookup = project_.lookups()[index];
       for (const auto& option :
            is_ours_to_arrange(project_, lookup) ? lookup.copy->link_options : Strings{}) {
@@ -324,7 +367,7 @@ class LinkArrangement {
     for (const Target* part : target.closure) {
       for (const auto& word : link_words(*part)) {
         const Mention* mention = mention_of(*part, word);
-        if (mention == nullptr || !mention->is_bare) continue;
+        if (mention == nullptr || !mention->is_bare || linked.lookups.count(mention->lookup) == 0) continue;
         const Strings replacement = replacement_of(*mention);
         if (replacement[0] == word) continue;
         const Lookup& lookup = project_.lookups()[mention->lookup];
@@ -344,6 +387,14 @@ class LinkArrangement {
 };
 
 }  // namespace
+
+Strings own_runtime_of(const Install& copy) {
+  Strings runtime;
+  for (const auto& library : copy.link_libraries) {
+    if (has({"libstdc++.so.6", "libgcc_s.so.1"}, name_of(library))) runtime.push_back(library);
+  }
+  return runtime;
+}
 
 bool is_ours_to_arrange(Project& project, const Lookup& lookup) {
   if (!lookup.copy || !lookup.copy->usable() || lookup.copy->is_in_compiler) return false;

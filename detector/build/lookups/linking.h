@@ -5,9 +5,18 @@
 
 namespace clusterdetect {
 
-// For each target, the lookups whose libraries it links, directly or through other targets. They
-// are positions in the project's list.
-using LinkedLookups = std::map<const Target*, std::set<std::size_t>>;
+// What one target links, as positions in the project's list of lookups.
+struct Linked {
+  std::set<std::size_t> lookups;  // on its link line, directly or through other targets
+  // Those that only the project's shared libraries link, which load with the target all the same.
+  std::set<std::size_t> below;
+  // Those whose header it was given while no target links the library, as for dlopen().
+  std::set<std::size_t> opened;
+};
+using LinkedLookups = std::map<const Target*, Linked>;
+
+// The C++ run-time libraries that a copy needs in place of the compiler's.
+Strings own_runtime_of(const Install& copy);
 
 // Answers the bare names of our libraries, notes those that are named by path, and adds to the link
 // lines what each answer needs.

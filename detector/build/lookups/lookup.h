@@ -72,6 +72,10 @@ struct Lookup {
   std::string value;
   Strings earlier_values;  // that the project may still hold
 
+  // What the end of the configure finds out about loading.
+  Strings load_notes;
+  Strings also_loaded;  // the SONAMEs of other libraries that its run path replaces
+
   [[nodiscard]] const Package& described() const { return package_named(package, ""); }
   [[nodiscard]] Part part() const;
   // True if the copy is one that the project or the user chose, and not detection.

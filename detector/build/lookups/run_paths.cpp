@@ -11,20 +11,23 @@ namespace {
 class RunPathArrangement {
  public:
   RunPathArrangement(Project& project, Targets& targets, const Target& target,
-                     const std::set<std::size_t>& linked)
+                     const Linked& linked)
       : project_(project), host_(project.host()), targets_(targets), target_(target) {
-    for (const std::size_t index : linked) {
+    std::set<std::size_t> loaded = linked.lookups;
+    loaded.insert(linked.opened.begin(), linked.opened.end());
+    for (const std::size_t index : loaded) {
       Lookup& lookup = project.lookups()[index];
       if (!is_ours_to_arrange(project, lookup)) continue;
-      copies_.push_back(&*lookup.copy);
-      for (const auto& directory : runtime_dirs_of(project.finder(), *lookup.copy))
-        add_once(directories_, directory);
-      Strings files = {lookup.file};
-      append(files, lookup.copy->link_libraries);
-      for (const auto& file : files) {
-        const std::string soname =
-            starts_with(file, "/") ? project.finder().loader().binary(file).soname : "";
-        if (!soname.empty()) libraries_[soname] = file;
+      opens_library_ = opens_library_ || linked.opened.count(index) > 0;
+      for (const auto& directory : runtime_dirs_of(project.finder(), *lookup.copy)) add_once(directories_, directory);
+      add_libraries(lookup, {lookup.part() == Part::kHeader ? lookup.copy->library : lookup.file});
+      add_libraries(lookup, lookup.copy->link_libraries);
+    }
+    for (const std::size_t index : linked.below) {
+      Lookup& lookup = project.lookups()[index];
+      for (const auto& runtime : is_ours_to_arrange(project, lookup) ? own_runtime_of(*lookup.copy) : Strings{}) {
+        add_once(directories_, parent_of(runtime));
+        add_libraries(lookup, {runtime});
       }
     }
   }
@@ -32,13 +35,14 @@ class RunPathArrangement {
   void run() {
     if (libraries_.empty()) return;
     const Strings bystanders = protect_other_libraries();
-    // CMake builds the run path of the build tree itself, but leaves out what is on LIBRARY_PATH.
+    // CMake builds the run path of the build tree itself, but only for what is linked, and it
+    // leaves out what is on LIBRARY_PATH.
     const Strings& left_out = project_.toolchain().link_directories;
     const Strings& given = target_.get(Property::kBuildRpath);
     const bool is_left_out =
         std::find_first_of(directories_.begin(), directories_.end(), left_out.begin(),
                            left_out.end()) != directories_.end();
-    if (is_left_out || !bystanders.empty() || first_rival(given) != given.end()) {
+    if (is_left_out || opens_library_ || !bystanders.empty() || first_rival(given) != given.end()) {
       // These entries come before CMake's own, and must not hide what the project has just built.
       Strings entries;
       for (const Target* part : target_.closure) {
@@ -56,6 +60,14 @@ class RunPathArrangement {
   }
 
  private:
+  void add_libraries(Lookup& lookup, const Strings& files) {
+    lookups_.insert(&lookup);
+    for (const auto& file : files) {
+      const std::string soname = starts_with(file, "/") ? project_.finder().loader().binary(file).soname : "";
+      if (!soname.empty()) libraries_[soname] = file;
+    }
+  }
+
   [[nodiscard]] bool has_rival(const std::string& directory) const {
     return std::any_of(libraries_.begin(), libraries_.end(), [&](const auto& library) {
       const std::string other = join_path(directory, library.first);
@@ -107,7 +119,7 @@ class RunPathArrangement {
           if (!host_.is_file(other) || host_.same_file(other, file)) continue;
           const std::string home = parent_of(host_.real_path(file));
           if (has_rival(home)) {
-            note("the run path also loads " + other + ", although " + file + " is linked");
+            for (Lookup* lookup : lookups_) add_once(lookup->also_loaded, soname);
           } else {
             add_once(first, home);
           }
@@ -126,25 +138,23 @@ class RunPathArrangement {
                                          directories_.end());
     if (rival == exported.end() || ours < rival) return;
     if (directories_.empty()) {
-      return project_.reply().warn({copies_[0]->library +
+      return project_.reply().warn({libraries_.begin()->second +
                                     " is linked, but LD_LIBRARY_PATH will load the copy in " +
                                     *rival});
     }
     project_.reply().call("add_link_options", {target_.name, "LINKER:--disable-new-dtags"});
-    note("linked with --disable-new-dtags, so that " + *rival +
-         " on LD_LIBRARY_PATH cannot replace it");
-  }
-
-  void note(const std::string& text) {
-    for (Install* copy : copies_) add_once(copy->notes, text);
+    for (Lookup* lookup : lookups_) {
+      add_once(lookup->load_notes, "linked with --disable-new-dtags, so that " + *rival + " on LD_LIBRARY_PATH cannot replace it");
+    }
   }
 
   Project& project_;
   Host& host_;
   Targets& targets_;
   const Target& target_;
-  std::vector<Install*> copies_;
+  std::set<Lookup*> lookups_;
   Strings directories_;
+  bool opens_library_ = false;
   Variables libraries_;  // the files that must load, by SONAME
 };
 

@@ -5,7 +5,7 @@
 
 namespace clusterdetect {
 
-// Adds notes on what that takes to the copies of the project's lookups.
+// Adds notes on what that takes to the project's lookups.
 void arrange_run_paths(Project& project, Targets& targets, const LinkedLookups& linked);
 
 }  // namespace clusterdetect

@@ -145,7 +145,7 @@ class SharedNeeds {
     }
     add_once(install_.link_libraries, own);
     add_once(install_.notes, "it needs a newer " + need.library +
-                                 " than the compiler's, so the target links " + own);
+                                 " than the compiler's, so programs must link " + own);
     return true;
   }
 
