@@ -4,7 +4,7 @@ import shutil
 import unittest
 
 from harness import DETECT, MODULES
-from projects import APP, FINDS_NCCL, USES_RESULTS, VERBS_MAIN, Unedited
+from projects import APP, FINDS_NCCL, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
 
 
 class UnderRun(Unedited):
@@ -24,6 +24,20 @@ class UnderRun(Unedited):
         self.check(FINDS_NCCL.replace("nccl.h)", "nccl.h HINTS ENV MINE)"), "20 20", MINE=self.site / "include")
         self.ninja_reconfigures()
         self.assertEqual(self.output(), "20 20")
+
+    def test_a_hint_that_the_user_takes_away_is_gone(self):
+        self.layout('"other" = { install = "verbs", release = "50" }')
+        self.unedited("find_library(LIB ibverbs HINTS ${HINT})")
+        self.wrapped(f"-DHINT={self.root}/other/lib", CONDA_PREFIX="")
+        self.wrapped("-UHINT", CONDA_PREFIX="")
+        self.assertRegex(self.cache()["LIB"], "^/(usr/)?lib")
+
+    def test_a_directory_that_the_project_found_by_itself_survives_ninja(self):
+        self.write("E/include/other.h", "")
+        self.unedited(FINDS_NCCL.replace("nccl.h)", "nccl.h HINTS $ENV{CONDA_PREFIX}/include)"), "#include <other.h>\n" + NCCL_MAIN)
+        self.wrapped()
+        self.ninja_reconfigures(CONDA_PREFIX="")
+        self.assertEqual(self.output(), "29 29")
 
     def test_a_hint_to_a_broken_copy_gives_way(self):
         self.layout('"site/lib/libnccl.so.2" = { truncate = 100 }')

@@ -2,6 +2,7 @@
 
 import unittest
 
+from harness import DETECT
 from projects import APP, FINDS_NCCL, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
 
 
@@ -181,6 +182,32 @@ class Winning(Unedited):
             #include <infiniband/verbs.h>
             int main(void) { printf("%d %d", VERBS_RELEASE, ((int (*)(void))dlsym(dlopen("libibverbs.so.1", RTLD_NOW), "verbs_release"))()); }
         """)
+
+    def test_a_program_gets_the_newer_libstdcxx_that_a_library_below_it_needs(self):
+        system = self.run_command("c++", "-print-file-name=libstdc++.so.6").stdout.strip()
+        self.write("versions", "GLIBCXX_3.4.99 { global: *; };")
+        self.write("future.c", "int future(void) { return 29; }")
+        self.write("nccl.c", "int future(void);\nint ncclGetVersion(int* v) { *v = 20005 + 100 * future(); return 0; }")
+        self.run_command("sh", "-ec", "cc -shared -fPIC future.c -Wl,--version-script=versions,-soname,libstdc++.so.6 -o E/lib/libstdc++.so.6;"
+                         "cc -shared -fPIC -Wl,--no-as-needed nccl.c E/lib/libstdc++.so.6 '-Wl,-soname,libnccl.so.2,-rpath,$ORIGIN' -o E/lib/libnccl.so.2")
+        self.write("source/part.c", NCCL_MAIN.replace("main", "report"))
+        self.write("source/app.cpp", 'extern "C" int report(void);\nint main() { report(); }')
+        self.unedited("find_path(INC nccl.h)\nfind_library(LIB nccl)\nadd_library(part SHARED part.c)\ntarget_include_directories(part PRIVATE ${INC})\n"
+                      "target_link_libraries(part PRIVATE ${LIB})\nadd_executable(app app.cpp)\ntarget_link_libraries(app part)",
+                      languages="C CXX")
+        self.wrapped()
+        self.assertEqual(self.output(), "29 29")
+        self.assertNotIn(system, self.run_command("ldd", self.tree / "app").stdout)
+
+    def test_with_makefiles_and_the_oldest_policies(self):
+        release = "3.5" if "cmake-4" in self.cmake else "2.8.12"
+        self.write("source/main.c", NCCL_MAIN)
+        self.write("source/CMakeLists.txt", f"cmake_minimum_required(VERSION {release})\nproject(demo C)\n{FINDS_NCCL}")
+        text = self.run_command(DETECT, "run", "--", self.cmake, "-S", self.source, "-B", self.tree, "-Wno-deprecated").text
+        self.assertNotIn("Warning", text)
+        self.run_command("make", "-C", self.tree)
+        self.assertEqual(self.run_command(self.tree / "app").stdout, "29 29")
+        self.assertNotIn("Configuring", self.run_command("make", "-C", self.tree).text)
 
     def test_paths_with_blanks_and_marks(self):
         self.conda = self.conda.rename(self.root / "it's (an) env")

@@ -53,6 +53,15 @@ class Libraries(RealBuild):
                     done = self.run_command(launcher, "-n", 2, program, **OPEN_MPI_ON_LOOPBACK, OMPI_MCA_btl=transports)
                     self.assertEqual(done.stdout, "ranks: 2\n" * 2)
 
+    def test_mpichs_wrapper_for_the_standard_abi(self):
+        mpich = rigs.conda("mpich", "mpich")
+        self.write("source/main.cpp", MPI)
+        self.project("add_executable(app main.cpp)\ntarget_link_libraries(app PRIVATE ClusterDetect::MPI)", languages="CXX")
+        self.configure(f"-DMPI_C_COMPILER={mpich}/bin/mpicc_abi")
+        self.build()
+        self.assertIn("libmpi_abi.so", self.loaded_by(self.tree / "app"))
+        self.assertEqual(self.run_command(self.cache()["MPIEXEC_EXECUTABLE"], "-n", 2, self.tree / "app", **OPEN_MPI_ON_LOOPBACK).stdout, "ranks: 2\n" * 2)
+
     def test_rdmacm(self):
         source = "#include <rdma/rdma_cma.h>\nint main() { return !rdma_event_str(RDMA_CM_EVENT_ESTABLISHED); }"
         self.build_program(source, "RDMACM 44", "RDMACM::rdmacm", **rigs.activated(rigs.conda_with_gloo()))

@@ -93,13 +93,14 @@ class Others(Scenario):
         self.run_command("ninja", "-C", self.tree, "rpma")
         self.assert_says(self.run_command("ldd", self.tree / "src/librpma.so").stdout, f"{conda}/lib/libibverbs.so.1", f"{conda}/lib/librdmacm.so.1")
 
-    def test_xgboost_takes_nccl_from_the_environment_and_not_from_the_toolkit(self):
+    def test_xgboost_takes_all_of_nccl_from_the_environment(self):
         conda = rigs.conda("nccl", "nccl", "cuda-cudart-dev", "cuda-crt")
-        toolkit = rigs.conda("toolkit", "cuda-nvcc-tools", "cuda-nvcc-impl", "cuda-cudart-dev", "cuda-cudart-static", "cuda-cccl", "cuda-version=13.0", "nccl=2.28")
+        toolkit = rigs.conda("nvcc", "cuda-nvcc-impl", "cuda-cudart-static", "cuda-cccl", "cuda-version=13.1")
+        self.layout('"rival" = { install = "nccl" }')
         shutil.copytree(rigs.debian_source("xgboost"), self.source, symlinks=True)
-        dmlc = rigs.debian("dmlc", "libdmlc-dev", "libdmlc0", release="trixie") / "usr"
+        dmlc = rigs.debian("dmlc", "libdmlc-dev", "libdmlc0t64", release="trixie") / "usr"
         command = self.configure_command("-DUSE_CUDA=ON", "-DUSE_NCCL=ON", "-DCMAKE_CUDA_ARCHITECTURES=90", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-                                         f"-DCMAKE_CUDA_COMPILER={toolkit}/bin/nvcc", f"-DCMAKE_PREFIX_PATH={dmlc}", f"-DCMAKE_CXX_FLAGS=-I{toolkit}/include")
+                                         f"-DCMAKE_CUDA_COMPILER={toolkit}/bin/nvcc", f"-DCMAKE_PREFIX_PATH={dmlc}", f"-DCMAKE_CUDA_FLAGS=-I{self.root}/rival/include -I{dmlc}/include")
         command[0] = rigs.cmake("4")
         self.run_command(DETECT, "run", "--", *command, CONDA_PREFIX=conda)
         self.assertEqual(headers_read(self.tree, "collective/comm.cu", r"/nccl\.h$", self.environment), {os.path.realpath(conda / "include/nccl.h")})

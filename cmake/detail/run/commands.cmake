@@ -1,8 +1,10 @@
 # Stands in for find_path(), find_file() and find_library(). A lookup that is not for one of our
 # packages goes straight to CMake's own command.
 #
-# This file sets no policy: its functions record those of the project, and CMake's own command then
-# runs under them.
+# These functions record the project's policies, and CMake's own command then runs under them. We
+# set only the two that concern the language itself.
+cmake_policy(SET CMP0053 NEW)
+cmake_policy(SET CMP0054 NEW)
 
 # Calls CMake's own command with the arguments of the function that this is used in.
 macro(_clusterdetect_look_up _cd_command)

@@ -1,10 +1,26 @@
 # The functions that the answerer's reply calls, beside those of ../reply.cmake.
 
-# `is_kept` is true for a result of the project's own that we would not have found.
-function(_clusterdetect_answer value is_kept origin)
+function(_clusterdetect_answer value origin)
   set_property(GLOBAL PROPERTY ClusterDetect__run_ANSWER "${value}")
-  set_property(GLOBAL PROPERTY ClusterDetect__run_IS_KEPT ${is_kept})
   set_property(GLOBAL PROPERTY ClusterDetect__run_ORIGIN "${origin}")
+endfunction()
+
+# Saves a result that the lookup has only thanks to the environment, for a configure in another
+# shell. `record` is the answerer's to read, and empty if there is no such result.
+function(_clusterdetect_keep name record)
+  if(record STREQUAL "")
+    unset(ClusterDetect__KEPT_${name} CACHE)
+  else()
+    set(ClusterDetect__KEPT_${name} "${record}" CACHE INTERNAL "")
+  endif()
+endfunction()
+
+# USE_MPI and its kin mean what the project says, so no later request has them.
+function(_clusterdetect_leave_switches)
+  get_property(_cd_switches GLOBAL PROPERTY ClusterDetect__SWITCHES)
+  foreach(_cd_name IN LISTS _cd_switches)
+    set_property(GLOBAL PROPERTY ClusterDetect__FROZEN_${_cd_name} "")
+  endforeach()
 endfunction()
 
 # Changes an earlier answer, if the entry still has it.

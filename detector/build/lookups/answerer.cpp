@@ -38,6 +38,7 @@ void start_configure(Project& project) {
                  : report.errors());
   reply.write_switches(report);
   reply.remember(report);
+  if (profile.name.empty()) reply.call("leave_switches", {});
   reply.call("set", {"run", "REMEMBERED", join(project.memory().kept_names(), ";")});
   reply.call("set", {"run", "NAMES", names_pattern()});
   reply.call("set", {"run", "MODULES", modules_pattern()});

@@ -1,5 +1,7 @@
 #include "build/lookups/find_commands.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "build/lookups/answers.h"
@@ -10,6 +12,9 @@ namespace clusterdetect {
 namespace {
 
 enum class Command { kFindPath, kFindFile, kFindLibrary };
+
+// A kept result is a path, with this in front if the project's choice stood.
+constexpr std::string_view kHeldMark = "held:";
 
 struct FindCall {
   Command command = Command::kFindLibrary;
@@ -152,11 +157,36 @@ std::pair<std::string, Claim> own_result(Project& project, const FindCall& call)
     return {preset, Claim::kInherited};
   if (!found.empty() && call.is_restricted) return {found, Claim::kRestricted};
   if (!found.empty() && found == project.detail("found_by_hint")) return {found, Claim::kHint};
-  const std::string kept = project.detail("kept");
+  const std::string record = project.detail("kept");
+  const std::string kept = record.substr(std::min(record.find('/'), record.size()));
   const bool is_named = !found.empty() && found == project.detail("found_by_search_path");
-  if (!is_named && kept != found && project.host().stat(kept).kind != FileKind::kAbsent)
-    return {kept, Claim::kRemembered};
+  if (!is_named && kept != found && project.host().stat(kept).kind != FileKind::kAbsent) {
+    if (starts_with(record, kHeldMark)) return {kept, Claim::kRemembered};
+    if (!project.detail("is_regeneration").empty()) return {kept, Claim::kDefaultPath};
+  }
   return {found, is_named ? Claim::kSearchPath : Claim::kDefaultPath};
+}
+
+// True if some exported variable leads to the path, so that another shell may not find it.
+bool is_due_to_environment(const std::string& path) {
+  for (char** setting = environ; *setting != nullptr; ++setting) {
+    const Strings parts = split(*setting, "=:;");
+    if (parts.empty() || has({"HOME", "PWD", "OLDPWD", "TMPDIR"}, parts[0])) continue;
+    for (const auto& part : parts) {
+      const std::string prefix = prefix_of(tidy_path(part));
+      if (starts_with(part, "/") && !is_system_prefix(prefix) && is_within(path, prefix)) return true;
+    }
+  }
+  return false;
+}
+
+// Plain CMake would keep such a result in the cache, where we work every lookup out again.
+std::string record_to_keep(Project& project, const Lookup& lookup) {
+  const bool is_remembered = !lookup.own_value.empty() && lookup.own_value != project.detail("found") && ends_with(project.detail("kept"), lookup.own_value);
+  if (!is_remembered && !is_due_to_environment(lookup.own_value)) return {};
+  const bool is_held = lookup.hold != Hold::kNone && lookup.value == lookup.own_value;
+  if (lookup.claim == Claim::kRemembered && !is_held) return {};
+  return std::string(is_held ? kHeldMark : "") + lookup.own_value;
 }
 
 }  // namespace
@@ -190,10 +220,10 @@ void answer_find_command(Project& project) {
     if (!index) continue;
     const Lookup& answered = lookups[*index];
     if (answered.copy) {
-      const bool is_kept = answered.value == answered.own_value && answered.has_projects_copy();
-      if (claim != Claim::kPreset && (claim != Claim::kInherited || answered.value != value))
-        project.reply().call("answer",
-                             {answered.value, is_kept ? "TRUE" : "FALSE", answered.copy->origin});
+      if (claim != Claim::kPreset && (claim != Claim::kInherited || answered.value != value)) {
+        project.reply().call("answer", {answered.value, answered.copy->origin});
+        project.reply().call("keep", {answered.variable, record_to_keep(project, answered)});
+      }
       return;
     }
     // Of the misses, only the last reading's counts, and only if we were free to answer.
