@@ -28,5 +28,6 @@ endif()
 
 _clusterdetect_include()
 if(DEFINED CMAKE_CURRENT_FUNCTION)
+  _clusterdetect_load(in_function)
   _clusterdetect_offer_modules_later()
 endif()

@@ -1,4 +1,5 @@
-# Takes over a build tree that was configured without ClusterDetect, or in cache format 1.
+# Takes over a build tree that was configured without ClusterDetect, or in cache format 1, or whose
+# user wants a fresh start.
 
 # Format 1 listed the entries that were not the user's, and those among them that we wrote.
 function(_clusterdetect_migrate_format_1)
@@ -43,4 +44,13 @@ function(_clusterdetect_adopt history)
   endforeach()
   set(ClusterDetect__ADOPTED "${_cd_paths}" CACHE INTERNAL "")
   set(ClusterDetect__ADOPTED_AS ${_cd_owner} CACHE INTERNAL "")
+endfunction()
+
+function(_clusterdetect_forget)
+  get_cmake_property(_cd_names CACHE_VARIABLES)
+  list(FILTER _cd_names INCLUDE REGEX "^ClusterDetect_(REFRESH$|_MEMORY$|_ENV_|_KEPT_)")
+  foreach(_cd_name IN LISTS _cd_names)
+    unset(${_cd_name} CACHE)
+  endforeach()
+  set(ClusterDetect__DERIVED_FROM_MPI forgotten CACHE INTERNAL "")
 endfunction()

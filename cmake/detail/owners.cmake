@@ -68,10 +68,10 @@ endfunction()
 function(_clusterdetect_take_stock names)
   foreach(_cd_name IN LISTS names)
     set(_cd_owner "$CACHE{ClusterDetect__OWNER_${_cd_name}}")
-    _clusterdetect_is_typed(${_cd_name} _cd_is_typed)
+    get_property(_cd_help CACHE ${_cd_name} PROPERTY HELPSTRING)
     if(NOT DEFINED CACHE{${_cd_name}})
       set(_cd_owner ours)
-    elseif(_cd_is_typed)
+    elseif(_cd_help STREQUAL "No help, variable specified on the command line.")
       set(_cd_owner user)
     elseif(
       _cd_owner MATCHES "^(project)?$"
@@ -81,12 +81,24 @@ function(_clusterdetect_take_stock names)
       _clusterdetect_judge_change(${_cd_name} _cd_owner)
     endif()
     if(_cd_owner STREQUAL "ours")
-      _clusterdetect_discard(${_cd_name})
-      set_property(GLOBAL APPEND PROPERTY ClusterDetect__REMOVED ${_cd_name})
+      set_property(GLOBAL PROPERTY ClusterDetect__PREVIOUS_${_cd_name} "$CACHE{${_cd_name}}")
+      unset(${_cd_name} CACHE)
+      unset(ClusterDetect__OWNER_${_cd_name} CACHE)
+      unset(ClusterDetect__SHADOW_${_cd_name} CACHE)
     else()
       _clusterdetect_set_owner(${_cd_name} "${_cd_owner}")
     endif()
   endforeach()
+  set_property(GLOBAL APPEND PROPERTY ClusterDetect__STOCK ${names})
+endfunction()
+
+# Gives a question about a package a name that is the same in every configure: NCCL#1, NCCL#2.
+function(_clusterdetect_name_question package result)
+  set(_cd_earlier "$CACHE{ClusterDetect__ASKED}")
+  list(FILTER _cd_earlier INCLUDE REGEX "^${package}#")
+  list(LENGTH _cd_earlier _cd_count)
+  math(EXPR _cd_count "${_cd_count} + 1")
+  set(${result} "${package}#${_cd_count}" PARENT_SCOPE)
 endfunction()
 
 # Whatever has appeared since the last question is the project's.
@@ -101,7 +113,8 @@ endfunction()
 
 # Blanks, in the caller's scope, those of `names` that a fresh tree would not have at this question.
 # Sets _cd_users, _cd_projects and _cd_inherited there to the rest. Our own entries among `_cd_shown`
-# count as the project's, and inherited ones among `_cd_doubted` are blanked too.
+# count as the project's, and inherited ones among `_cd_doubted` are blanked too. Sets
+# _cd_hid_projects if it blanks a setting that a Find module of ours may get to see.
 function(_clusterdetect_hide _cd_question _cd_names)
   set(_cd_users "")
   set(_cd_projects "")
@@ -127,6 +140,9 @@ function(_clusterdetect_hide _cd_question _cd_names)
     )
       list(APPEND _cd_projects ${_cd_name})
     else()
+      if(_cd_owner MATCHES "^project" AND NOT _cd_name MATCHES "^MPI")
+        set(_cd_hid_projects TRUE PARENT_SCOPE)
+      endif()
       # Clear the cache entry for a moment. If the name still has a value, a normal variable has it.
       set_property(CACHE ${_cd_name} PROPERTY VALUE "")
       set(${_cd_name} "${${_cd_name}}" PARENT_SCOPE)

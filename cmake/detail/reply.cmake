@@ -36,9 +36,13 @@ endfunction()
 
 # Makes a cache entry ours. `package` is empty for a switch.
 function(_clusterdetect_write package name value type cause)
-  get_property(_cd_is_noted GLOBAL PROPERTY ClusterDetect__PREVIOUS_${name} SET)
-  if(NOT _cd_is_noted)
-    set_property(GLOBAL PROPERTY ClusterDetect__PREVIOUS_${name} "$CACHE{${name}}")
+  get_property(_cd_previous GLOBAL PROPERTY ClusterDetect__PREVIOUS_${name})
+  if(NOT "${_cd_previous}" STREQUAL value AND NOT cause STREQUAL "")
+    if(NOT DEFINED _cd_previous)
+      set_property(GLOBAL PROPERTY ClusterDetect__PREVIOUS_${name} "$CACHE{${name}}")
+    endif()
+    set_property(GLOBAL PROPERTY ClusterDetect__CAUSE_${name} "${cause}")
+    set_property(GLOBAL APPEND PROPERTY ClusterDetect__EXPLAINED ${name})
   endif()
   set(${name} "${value}" CACHE ${type} "From ClusterDetect" FORCE)
   _clusterdetect_set_owner(${name} ours)
@@ -46,9 +50,6 @@ function(_clusterdetect_write package name value type cause)
     mark_as_advanced(${name})
   endif()
   set_property(GLOBAL APPEND PROPERTY ClusterDetect__${package}_WRITTEN ${name})
-  if(NOT cause STREQUAL "")
-    _clusterdetect_explain("${cause}" ${name})
-  endif()
 endfunction()
 
 # Takes back what this configure has written for a package, except the entries in `_cd_shown`.
@@ -90,24 +91,33 @@ macro(_clusterdetect_set_exports)
   endforeach()
 endmacro()
 
-function(_clusterdetect_describe package found version reason features)
+# What the result variables of the include need to know about a package.
+function(_clusterdetect_describe package found version reason features runtime_dirs failure targets)
   set_property(GLOBAL APPEND PROPERTY ClusterDetect__DESCRIBED ${package})
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_FOUND "${found}")
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_VERSION "${version}")
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_REASON "${reason}")
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_FEATURES "${features}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_RUNTIME_DIRS "${runtime_dirs}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_FAILURE "${failure}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_TARGETS "${targets}")
 endfunction()
 
-# A further fact about a package, for its Find module.
-function(_clusterdetect_set package field value)
-  set_property(GLOBAL PROPERTY ClusterDetect__${package}_${field} "${value}")
+# What its Find module needs beside that, if the package was found.
+function(_clusterdetect_describe_install package prefix include_dirs libraries config_dir)
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_PREFIX "${prefix}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_INCLUDE_DIRS "${include_dirs}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_LIBRARIES "${libraries}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_CONFIG_DIR "${config_dir}")
 endfunction()
 
-# Arguments after the name are the values of the properties that include.cmake lists.
 function(_clusterdetect_describe_target name location definitions options includes libraries flags)
-  foreach(_cd_field IN ITEMS location definitions options includes libraries flags)
-    set_property(GLOBAL PROPERTY ClusterDetect__${name}_${_cd_field} "${${_cd_field}}")
-  endforeach()
+  set_property(GLOBAL PROPERTY ClusterDetect__${name}_LOCATION "${location}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${name}_COMPILE_DEFINITIONS "${definitions}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${name}_COMPILE_OPTIONS "${options}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${name}_INCLUDE_DIRECTORIES "${includes}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${name}_LINK_LIBRARIES "${libraries}")
+  set_property(GLOBAL PROPERTY ClusterDetect__${name}_LINK_OPTIONS "${flags}")
 endfunction()
 
 # The end of the configure warns if the project's own lookup has put `library` into `entry`.

@@ -1,5 +1,9 @@
 # The functions that the answerer's reply calls, beside those of ../reply.cmake.
 
+function(_clusterdetect_set subject field value)
+  set_property(GLOBAL PROPERTY ClusterDetect__${subject}_${field} "${value}")
+endfunction()
+
 function(_clusterdetect_answer value origin)
   set_property(GLOBAL PROPERTY ClusterDetect__run_ANSWER "${value}")
   set_property(GLOBAL PROPERTY ClusterDetect__run_ORIGIN "${origin}")

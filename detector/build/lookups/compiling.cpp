@@ -39,7 +39,8 @@ class IncludeArrangement {
       if (use.lookup == nullptr || lookup.part() != Part::kHeader) use.lookup = &lookup;
       use.lookups.insert(i);
       use.is_header_asked_for = use.is_header_asked_for || wants_header;
-      use.is_header_unassigned = use.is_header_unassigned || (lookup.part() == Part::kHeader && lookup.variable.empty());
+      use.is_header_unassigned =
+          use.is_header_unassigned || (lookup.part() == Part::kHeader && lookup.variable.empty());
     }
   }
 
@@ -150,7 +151,9 @@ class IncludeArrangement {
     }
     // What the package's headers include in turn comes last, where it can hide nothing.
     for (const auto& directory :
-         is_arranged && (is_linked || is_reached || use.is_header_unassigned) ? copy.more_include_dirs : Strings{}) {
+         is_arranged && (is_linked || is_reached || use.is_header_unassigned)
+             ? copy.more_include_dirs
+             : Strings{}) {
       project_.reply().call("add_compile_option",
                             {target.name, "$<$<COMPILE_LANGUAGE:C,CXX>:-idirafter" +
                                               in_generator_expression(directory) + ">"});

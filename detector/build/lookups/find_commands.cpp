@@ -174,7 +174,8 @@ bool is_due_to_environment(const std::string& path) {
     if (parts.empty() || has({"HOME", "PWD", "OLDPWD", "TMPDIR"}, parts[0])) continue;
     for (const auto& part : parts) {
       const std::string prefix = prefix_of(tidy_path(part));
-      if (starts_with(part, "/") && !is_system_prefix(prefix) && is_within(path, prefix)) return true;
+      if (starts_with(part, "/") && !is_system_prefix(prefix) && is_within(path, prefix))
+        return true;
     }
   }
   return false;
@@ -182,7 +183,9 @@ bool is_due_to_environment(const std::string& path) {
 
 // Plain CMake would keep such a result in the cache, where we work every lookup out again.
 std::string record_to_keep(Project& project, const Lookup& lookup) {
-  const bool is_remembered = !lookup.own_value.empty() && lookup.own_value != project.detail("found") && ends_with(project.detail("kept"), lookup.own_value);
+  const bool is_remembered = !lookup.own_value.empty() &&
+                             lookup.own_value != project.detail("found") &&
+                             ends_with(project.detail("kept"), lookup.own_value);
   if (!is_remembered && !is_due_to_environment(lookup.own_value)) return {};
   const bool is_held = lookup.hold != Hold::kNone && lookup.value == lookup.own_value;
   if (lookup.claim == Claim::kRemembered && !is_held) return {};

@@ -35,7 +35,8 @@ class LinkArrangement {
       const Strings passed_on = flag_words(target->get(Property::kInterfaceLinkLibraries));
       for (const auto& mention : mentions) {
         const bool is_private = target->is_linked() && !has(passed_on, mention.word);
-        for (const Target* user : is_private ? std::vector{target} : targets_.users_of(*target)) linked[user].lookups.insert(mention.lookup);
+        for (const Target* user : is_private ? std::vector{target} : targets_.users_of(*target))
+          linked[user].lookups.insert(mention.lookup);
       }
     }
     add_what_loads_below(linked);
@@ -72,7 +73,8 @@ class LinkArrangement {
       loaded.insert(linked[library].below.begin(), linked[library].below.end());
       for (const Target* user : targets_.users_of(*library)) {
         for (const std::size_t index : user->is_linked() ? loaded : std::set<std::size_t>{}) {
-          if (linked[user].lookups.count(index) == 0 && linked[user].below.insert(index).second) waiting.push_back(user);
+          if (linked[user].lookups.count(index) == 0 && linked[user].below.insert(index).second)
+            waiting.push_back(user);
         }
       }
     }
@@ -82,15 +84,23 @@ class LinkArrangement {
     const Lookups& lookups = project_.lookups();
     std::set<std::string> linked_packages;
     for (const auto& entry : linked) {
-      for (const std::size_t index : entry.second.lookups) linked_packages.insert(lookups[index].package);
+      for (const std::size_t index : entry.second.lookups)
+        linked_packages.insert(lookups[index].package);
     }
     for (std::size_t i = 0; i < lookups.size(); ++i) {
-      if (lookups[i].part() != Part::kHeader || lookups[i].variable.empty() || linked_packages.count(lookups[i].package) > 0) continue;
-      const auto is_answer = [&](const IncludeDir& directory) { return directory.path == lookups[i].value; };
+      if (lookups[i].part() != Part::kHeader || lookups[i].variable.empty() ||
+          linked_packages.count(lookups[i].package) > 0)
+        continue;
+      const auto is_answer = [&](const IncludeDir& directory) {
+        return directory.path == lookups[i].value;
+      };
       for (const auto& target : targets_.all()) {
-        const auto path = target.is_compiled() ? include_path_of(project_, target) : std::vector<IncludeDir>{};
+        const auto path =
+            target.is_compiled() ? include_path_of(project_, target) : std::vector<IncludeDir>{};
         if (std::none_of(path.begin(), path.end(), is_answer)) continue;
-        for (const Target* user : target.is_linked() ? std::vector{&target} : targets_.users_of(target)) linked[user].opened.insert(i);
+        for (const Target* user :
+             target.is_linked() ? std::vector{&target} : targets_.users_of(target))
+          linked[user].opened.insert(i);
       }
     }
   }
@@ -353,7 +363,9 @@ class LinkArrangement {
     // The first libstdc++ that a program loads serves all of its libraries.
     for (const std::size_t index : linked.below) {
       const Lookup& lookup = project_.lookups()[index];
-      for (const auto& runtime : is_ours_to_arrange(project_, lookup) ? own_runtime_of(*lookup.copy) : Strings{}) add_once(libraries, runtime);
+      for (const auto& runtime :
+           is_ours_to_arrange(project_, lookup) ? own_runtime_of(*lookup.copy) : Strings{})
+        add_once(libraries, runtime);
     }
     for (const std::size_t index : linked.lookups) {
       const Lookup& lookup = project_.lookups()[index];
@@ -367,7 +379,8 @@ class LinkArrangement {
     for (const Target* part : target.closure) {
       for (const auto& word : link_words(*part)) {
         const Mention* mention = mention_of(*part, word);
-        if (mention == nullptr || !mention->is_bare || linked.lookups.count(mention->lookup) == 0) continue;
+        if (mention == nullptr || !mention->is_bare || linked.lookups.count(mention->lookup) == 0)
+          continue;
         const Strings replacement = replacement_of(*mention);
         if (replacement[0] == word) continue;
         const Lookup& lookup = project_.lookups()[mention->lookup];

@@ -10,8 +10,7 @@ namespace {
 
 class RunPathArrangement {
  public:
-  RunPathArrangement(Project& project, Targets& targets, const Target& target,
-                     const Linked& linked)
+  RunPathArrangement(Project& project, Targets& targets, const Target& target, const Linked& linked)
       : project_(project), host_(project.host()), targets_(targets), target_(target) {
     std::set<std::size_t> loaded = linked.lookups;
     loaded.insert(linked.opened.begin(), linked.opened.end());
@@ -19,13 +18,15 @@ class RunPathArrangement {
       Lookup& lookup = project.lookups()[index];
       if (!is_ours_to_arrange(project, lookup)) continue;
       opens_library_ = opens_library_ || linked.opened.count(index) > 0;
-      for (const auto& directory : runtime_dirs_of(project.finder(), *lookup.copy)) add_once(directories_, directory);
+      for (const auto& directory : runtime_dirs_of(project.finder(), *lookup.copy))
+        add_once(directories_, directory);
       add_libraries(lookup, {lookup.part() == Part::kHeader ? lookup.copy->library : lookup.file});
       add_libraries(lookup, lookup.copy->link_libraries);
     }
     for (const std::size_t index : linked.below) {
       Lookup& lookup = project.lookups()[index];
-      for (const auto& runtime : is_ours_to_arrange(project, lookup) ? own_runtime_of(*lookup.copy) : Strings{}) {
+      for (const auto& runtime :
+           is_ours_to_arrange(project, lookup) ? own_runtime_of(*lookup.copy) : Strings{}) {
         add_once(directories_, parent_of(runtime));
         add_libraries(lookup, {runtime});
       }
@@ -63,7 +64,8 @@ class RunPathArrangement {
   void add_libraries(Lookup& lookup, const Strings& files) {
     lookups_.insert(&lookup);
     for (const auto& file : files) {
-      const std::string soname = starts_with(file, "/") ? project_.finder().loader().binary(file).soname : "";
+      const std::string soname =
+          starts_with(file, "/") ? project_.finder().loader().binary(file).soname : "";
       if (!soname.empty()) libraries_[soname] = file;
     }
   }
@@ -144,7 +146,8 @@ class RunPathArrangement {
     }
     project_.reply().call("add_link_options", {target_.name, "LINKER:--disable-new-dtags"});
     for (Lookup* lookup : lookups_) {
-      add_once(lookup->load_notes, "linked with --disable-new-dtags, so that " + *rival + " on LD_LIBRARY_PATH cannot replace it");
+      add_once(lookup->load_notes, "linked with --disable-new-dtags, so that " + *rival +
+                                       " on LD_LIBRARY_PATH cannot replace it");
     }
   }
 

@@ -35,7 +35,8 @@ std::string remark_on(Project& project, const Lookup& lookup) {
     return lookup.label + " got nothing: " + lookup.detected->prefix +
            " has nothing that goes with the rest";
   }
-  if (lookup.linkage == Linkage::kStatic && project.profile().shared_nccl_switch.empty() && !ends_with(lookup.file, ".a"))
+  if (lookup.linkage == Linkage::kStatic && project.profile().shared_nccl_switch.empty() &&
+      !ends_with(lookup.file, ".a"))
     return "there is no static library, so " + lookup.label + " got the shared one";
   if (lookup.own_copy && !project.host().same_file(lookup.file, lookup.own_file) &&
       lookup.file != lookup.own_file) {
@@ -82,7 +83,8 @@ std::vector<Usage> usages_of(Project& project, const Package& package,
     if (lookup.copy && (lookup.part() != Part::kHeader || !usage->copy)) usage->copy = lookup.copy;
     for (const auto& soname : lookup.also_loaded) add_once(usage->also_loaded, soname);
     for (const auto& note : lookup.load_notes) add_once(usage->remarks, note);
-    if ((lookup.copy || !lookup.detected) && !starts_with(lookup.variable, "pkgcfg_lib_")) add_once(usage->labels, lookup.label);
+    if ((lookup.copy || !lookup.detected) && !starts_with(lookup.variable, "pkgcfg_lib_"))
+      add_once(usage->labels, lookup.label);
     for (const auto& name : linkers) add_once(usage->linkers, name);
     // An optional sibling that nobody has is no news.
     if (lookup.copy || !has(package.siblings, lookup.name))
@@ -100,7 +102,9 @@ Outcome outcome_of(Project& project, const Package& package, const Usage& usage)
     outcome.notes = {"for " + some_of(usage.labels) +
                      (usage.linkers.empty() ? "" : "; linked by " + some_of(usage.linkers))};
   append(outcome.notes, usage.remarks);
-  if (!usage.also_loaded.empty()) outcome.notes.push_back("the run path to it also loads " + some_of(usage.also_loaded) + " from there, though other copies are linked");
+  if (!usage.also_loaded.empty())
+    outcome.notes.push_back("the run path to it also loads " + some_of(usage.also_loaded) +
+                            " from there, though other copies are linked");
   if (!usage.copy) {
     if (outcome.refusal.reason.empty())
       outcome.refusal = {"not-found", "the detected copy does not fit",

@@ -48,19 +48,12 @@ std::string stale_compiler(const Settings& settings, const Report& report) {
 // All that a Find module and the result variables need.
 void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
   const Package& package = *outcome.package;
-  const auto set = [&](const char* field, const std::string& value) {
-    reply.call("set", {package.name, field, value});
-  };
   const Install install = outcome.chosen.value_or(Install{});
   Strings include_dirs = {install.include_dir};
   append(include_dirs, install.more_include_dirs);
   Strings libraries = {install.library};
   append(libraries, install.link_libraries);
   const Refusal& refusal = outcome.chosen ? outcome.unmet_wish : outcome.refusal;
-  reply.call("describe", {package.name, outcome.chosen ? "TRUE" : "FALSE", install.version,
-                          outcome.refusal.reason, join(install.features, ";")});
-  set("RUNTIME_DIRS", join(install.runtime_dirs, ";"));
-  set("FAILURE", refusal.reason.empty() ? "" : explain_refusal(outcome, refusal));
   Strings targets;
   for (const auto& [name, properties] : imported_targets(outcome)) {
     targets.push_back(name);
@@ -68,7 +61,10 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
     for (const auto& property : properties) arguments.push_back(property.second);
     reply.call("describe_target", arguments);
   }
-  set("TARGETS", join(targets, ";"));
+  reply.call("describe",
+             {package.name, outcome.chosen ? "TRUE" : "FALSE", install.version,
+              outcome.refusal.reason, join(install.features, ";"), join(install.runtime_dirs, ";"),
+              refusal.reason.empty() ? "" : explain_refusal(outcome, refusal), join(targets, ";")});
   if (!outcome.chosen) {
     for (const Install* rejected : outcome.candidates()) {
       for (const auto& entry : package.entries) {
@@ -78,15 +74,12 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
     }
     return;
   }
-  set("PREFIX", install.prefix);
-  set("INCLUDE_DIRS", join(include_dirs, ";"));
-  set("LIBRARIES", join(libraries, ";"));
   const ConfigFile config = package.derived_entries.empty()
                                 ? find_config_file(inputs.host(), package, install)
                                 : ConfigFile{};
-  set("CONFIG_DIR", !config.defines_plain_targets || is_searched_by_cmake(inputs, install)
-                        ? config.directory
-                        : "");
+  const bool reads_config = !config.defines_plain_targets || is_searched_by_cmake(inputs, install);
+  reply.call("describe_install", {package.name, install.prefix, join(include_dirs, ";"),
+                                  join(libraries, ";"), reads_config ? config.directory : ""});
   reply.depend_on(package, install);
 }
 

@@ -73,7 +73,9 @@ void Reply::write_entries(const Report& report) {
     for (const auto& entry : outcome.package->entries) {
       if (!outcome.chosen) withdrawal.push_back(entry.name);
     }
-    call("withdraw", withdrawal);
+    // At a configure's first question there is nothing to take back yet.
+    if (!outcome.chosen || settings_.inputs.variable("ClusterDetect__OCCASION") == "later")
+      call("withdraw", withdrawal);
     for (const auto& pin : outcome.dropped_pins) {
       if (!pin.from_environment) call("discard", {pin.name});
     }

@@ -174,7 +174,9 @@ Outcome Finder::search_for(const Package& package, const Demand& wished,
     }
     attempt.repeats = !found_nothing && attempt.installs.empty();
     // A project's default for a hint is only a guess.
-    const auto is_guess = [&] { return inputs_.given(place.origin).value_or(Given{}).owner == Owner::kProject; };
+    const auto is_guess = [&] {
+      return inputs_.given(place.origin).value_or(Given{}).owner == Owner::kProject;
+    };
     if (is_failed_hint && !outcome.chosen && !attempt.repeats && !is_guess()) {
       warn_of_failed_hint(attempt, outcome);
     }

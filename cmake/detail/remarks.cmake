@@ -1,0 +1,42 @@
+# What the end of a configure has to say about the cache.
+
+# Says how our entries differ from those that the last configure ended with, and why.
+function(_clusterdetect_announce_changes)
+  get_property(_cd_history GLOBAL PROPERTY ClusterDetect__HISTORY)
+  get_property(_cd_names GLOBAL PROPERTY ClusterDetect__EXPLAINED)
+  if(_cd_history STREQUAL "new")
+    return()
+  endif()
+  list(REMOVE_DUPLICATES _cd_names)
+  foreach(_cd_name IN LISTS _cd_names)
+    get_property(_cd_old GLOBAL PROPERTY ClusterDetect__PREVIOUS_${_cd_name})
+    set(_cd_new "$CACHE{${_cd_name}}")
+    if("${_cd_old}" STREQUAL _cd_new OR (_cd_new MATCHES "NOTFOUND$" AND NOT _cd_old))
+      continue()
+    endif()
+    get_property(_cd_cause GLOBAL PROPERTY ClusterDetect__CAUSE_${_cd_name})
+    if(NOT "$CACHE{ClusterDetect__OWNER_${_cd_name}}" MATCHES "^(ours)?$")
+      continue()
+    elseif(_cd_new MATCHES "^$|NOTFOUND$" AND NOT "${_cd_old}" MATCHES "NOTFOUND$")
+      message(STATUS "  ${_cd_name} removed (was ${_cd_old}): ${_cd_cause}")
+    elseif(NOT "${_cd_old}" MATCHES "^$|NOTFOUND$")
+      message(STATUS "  ${_cd_name} changed from ${_cd_old} to ${_cd_new}: ${_cd_cause}")
+    elseif(_cd_history STREQUAL "finished" AND NOT _cd_new STREQUAL "")
+      message(STATUS "  ${_cd_name} set to ${_cd_new}: ${_cd_cause}")
+    endif()
+  endforeach()
+endfunction()
+
+function(_clusterdetect_warn_of_rejections)
+  get_property(_cd_names GLOBAL PROPERTY ClusterDetect__REJECTED)
+  list(REMOVE_DUPLICATES _cd_names)
+  foreach(_cd_name IN LISTS _cd_names)
+    get_property(_cd_why GLOBAL PROPERTY "ClusterDetect__REJECTED_${${_cd_name}}")
+    if(_cd_why)
+      _clusterdetect_report(
+        WARNING
+        "the project's own lookup set ${_cd_name} to a copy that was rejected: ${_cd_why}"
+      )
+    endif()
+  endforeach()
+endfunction()
