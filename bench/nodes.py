@@ -35,20 +35,23 @@ def peak_megabytes(command: list[str]) -> float:
 def write_gpu_tool(directory: Path, delay: float) -> None:
     """An nvidia-smi for eight healthy GPUs."""
 
-    def per_link(lines: list[str]) -> str:
-        links = "".join(f"\t Link {link}: {line}\n" for link in range(18) for line in lines)
+    def per_link(lines: list[str], mark: str = ":") -> str:
+        links = "".join(f"\t Link {link}{mark} {line}\n" for link in range(18) for line in lines)
         return "".join(f"GPU {gpu}: {MODEL} (UUID: GPU-{gpu})\n{links}" for gpu in range(8))
 
     rows = [["", *(f"GPU{gpu}" for gpu in range(8))]]
     rows += [[f"GPU{a}", *("X" if a == b else "NV18" for b in range(8))] for a in range(8)]
     element = (
         f"<gpu><product_name>{MODEL}</product_name><fabric><state>Completed</state></fabric>"
+        + "<gpu_recovery_action>None</gpu_recovery_action>"
+        + "<ecc_errors><volatile><dram_uncorrectable>0</dram_uncorrectable></volatile></ecc_errors>"
         + "<supported_graphics_clock>1980 MHz</supported_graphics_clock>" * 500
         + "</gpu>"
     )
     answers = {
         "nvlink -s": per_link(["26.562 GB/s"]),
         "nvlink -e": per_link(["Replay Errors: 0", "Recovery Errors: 0", "CRC Errors: 0"]),
+        "nvlink -c": per_link([f"Capability {n} is supported: true" for n in range(6)], ","),
         "topo -m": "\n".join("\t".join(row) for row in rows),
         "-q -x": f"<nvidia_smi_log>{element * 8}</nvidia_smi_log>",
     }

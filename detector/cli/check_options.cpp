@@ -24,7 +24,7 @@ std::string not_empty(const std::string& text) {
 std::string file_content(const CheckReport& report, const CheckOptions& options) {
   const std::string name = options.prints_json ? "" : lower(options.output_file);
   if (ends_with(name, ".xml")) return checks_junit(report);
-  if (ends_with(name, ".txt") || ends_with(name, ".log")) return checks_text(report, false);
+  if (ends_with(name, ".txt") || ends_with(name, ".log")) return checks_text(report, {false, true});
   return dump_json(checks_json(report));
 }
 
@@ -53,6 +53,7 @@ void add_selection_options(CLI::App& app, CheckOptions& options) {
 void add_check_options(CLI::App& app, CheckOptions& options) {
   add_selection_options(app, options);
   app.add_flag("--list", options.lists, "List the checks, and run none");
+  app.add_flag("--all", options.shows_all, "Show each skipped check, and why");
   app.add_flag("--fail-fast", options.fails_fast, "Stop at the first check that fails");
   app.add_flag("--json", options.prints_json, "Print JSON");
   app.add_option("--output", options.output_file,
@@ -74,9 +75,11 @@ Config config_of(const CheckOptions& options, const std::string& text) {
   return config;
 }
 
-std::shared_ptr<Gatherer> make_gatherer(const Session& session, Config config) {
-  return std::make_shared<Gatherer>(session.host(), std::move(config),
-                                    [session] { return session.detect(Depth::kEveryCopy); });
+std::shared_ptr<Gatherer> make_gatherer(const Session& session, Config config,
+                                        const Strings& also) {
+  return std::make_shared<Gatherer>(session.host(), std::move(config), [session, also] {
+    return session.detect(Depth::kEveryCopy, also);
+  });
 }
 
 int run_and_report(const std::string& command, const Checks& checks, const CheckOptions& options,
@@ -87,7 +90,8 @@ int run_and_report(const std::string& command, const Checks& checks, const Check
                                      : check_list_text(chosen));
     return kExitDone;
   }
-  CheckReport report{"ClusterDetect " + command, host_name(gatherer.host()), {}};
+  Host& host = gatherer.host();
+  CheckReport report{"ClusterDetect " + command, host_name(host), current_time(host), {}};
   for (const auto& file : {options.output_file, options.junit_file}) {
     if (!file.empty()) refuse_foreign_file(file, report.title);
   }
@@ -97,7 +101,7 @@ int run_and_report(const std::string& command, const Checks& checks, const Check
   show_progress("");
   if (pending_interrupt() != 0) return kExitFailed;
   print_result(options.prints_json ? dump_json(checks_json(report))
-                                   : checks_text(report, use_colour()));
+                                   : checks_text(report, {use_colour(), options.shows_all}));
   if (!options.output_file.empty()) {
     write_own_file(options.output_file, file_content(report, options), report.title);
   }

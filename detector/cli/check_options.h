@@ -16,6 +16,7 @@ struct CheckOptions {
   double timeout = 0;  // 0: not given
 
   bool lists = false;
+  bool shows_all = false;
   bool fails_fast = false;
   bool prints_json = false;
   std::string output_file;
@@ -32,7 +33,9 @@ std::string read_config_text(const CheckOptions& options);
 // With --timeout on top.
 Config config_of(const CheckOptions& options, const std::string& text);
 
-std::shared_ptr<Gatherer> make_gatherer(const Session& session, Config config);
+// `also` names packages that are looked for only on request.
+std::shared_ptr<Gatherer> make_gatherer(const Session& session, Config config,
+                                        const Strings& also = {});
 
 // Lists or runs the chosen checks, prints and saves the report, and gives the exit status.
 int run_and_report(const std::string& command, const Checks& checks, const CheckOptions& options,

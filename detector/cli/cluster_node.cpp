@@ -46,7 +46,8 @@ int run_as_node(const Session& session, const NodeRequest& request) {
   const auto gatherer = make_gatherer(session.with_variables(variables), config);
   gatherer->start<Detection>();
   const Checks checks = select_checks(doctor_checks(config), request.check_ids, {});
-  auto report = checks_json({kNodeReportTitle, greeting.host, run_checks(checks, *gatherer)});
+  auto report = checks_json({kNodeReportTitle, greeting.host, current_time(*session.host()),
+                             run_checks(checks, *gatherer)});
   try {
     report.update(report_json(gatherer->get<Detection>().report));
   } catch (const std::runtime_error& error) {

@@ -18,6 +18,7 @@ Action setup_doctor(CLI::App& app) {
 
 void gather_doctor_facts(const Session& session) {
   host_name(*session.host());
+  current_time(*session.host());
   run_checks(doctor_checks({}), *make_gatherer(session, {}));
 }
 

@@ -9,10 +9,12 @@ foreach(
   rdma
   network
   gpu
+  gpu_health
   npu
   mpi
   system
 )
   add_node_test(doctor.${subject} test_${subject}.py cli)
 endforeach()
+add_node_test(doctor.real_nccl test_real_nccl.py slow)
 add_node_test(doctor.soft_roce test_soft_roce.py real)

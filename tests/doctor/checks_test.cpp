@@ -7,6 +7,7 @@
 #include "node/ascend/ascend_output.h"
 #include "node/framework/check.h"
 #include "node/framework/wording.h"
+#include "node/nvidia/gpu_query.h"
 #include "node/nvidia/nvidia_output.h"
 
 namespace clusterdetect {

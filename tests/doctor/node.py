@@ -94,11 +94,15 @@ class NodeTest(unittest.TestCase):
             self.link(f"{directory}/driver", f"/sys/bus/pci/drivers/{driver}")
         return directory
 
+    def gpus(self, count, driver="nvidia"):
+        """NVIDIA GPUs at the addresses that tool_output gives them."""
+        return [self.pci(f"0000:{number + 1:02x}:00.0", "0x10de", "0x030200", driver=driver) for number in range(count)]
+
     def hca(self, name, driver="mlx5_core", state="4: ACTIVE", physical="5: LinkUp", rate=400,
-            layer="InfiniBand", board="MT_01", gids=None):
+            layer="InfiniBand", board="MT_01", gids=None, address=None):
         """Adds an adapter with one port, and gives the port's directory."""
         number = len(list(self.root.glob("sys/class/infiniband/*")))
-        card = f"/sys/devices/pci0000:80/0000:80:{number:02x}.0"
+        card = f"/sys/devices/pci0000:80/0000:7f:00.0/{address or f'0000:80:{number:02x}.0'}"
         directory = f"{card}/infiniband/{name}"
         self.attributes(directory, board_id=board, fw_ver="28.39.1002", node_type="1: CA")
         self.link(f"/sys/class/infiniband/{name}", directory)

@@ -20,6 +20,10 @@ def mpich_5():
     return rigs.conda("mpich", "mpich")
 
 
+def nccl():
+    return rigs.conda("nccl", "nccl", "cuda-cudart-dev", "cuda-crt")
+
+
 def unshare(*options):
     return ["unshare", *([] if os.geteuid() == 0 else ["-r"]), *options]
 

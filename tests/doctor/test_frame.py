@@ -8,6 +8,7 @@ import signal
 import subprocess
 import time
 import unittest
+from datetime import datetime
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -16,6 +17,10 @@ from node import NodeTest, is_running
 from tool_output import h100_node
 
 FIXTURE = Path(__file__).parent / "fixtures/site-1.toml"
+
+
+def timeless(report):
+    return {**json.loads(report), "time": None}
 
 
 class Frame(NodeTest):
@@ -29,10 +34,22 @@ class Frame(NodeTest):
         self.assertEqual((finished.returncode, finished.stderr), (0, ""))
         self.assertIn("ClusterDetect doctor on laptop", finished.stdout)
 
+    def test_findings_come_first_and_skips_share_a_line(self):
+        self.write("/etc/resolv.conf")
+        lines = self.detect("doctor", "--root", self.root).stdout.splitlines()
+        self.assertRegex(lines[1], "^FAIL +system.dns")
+        self.assertEqual([line for line in lines if line.startswith("skip")], [lines[-2]])
+        self.assertIn("rdma.*", lines[-2])
+        self.assertRegex(self.detect("doctor", "--root", self.root, "--all").stdout, "skip +rdma.ports +no RDMA device")
+
+    def test_the_report_has_its_time(self):
+        report = json.loads(self.detect("doctor", "--json", "--only", "system.dns").stdout)
+        self.assertAlmostEqual(datetime.fromisoformat(report["time"]).timestamp(), time.time(), delta=60)
+
     def test_selection(self):
         self.assertEqual(list(self.doctor("--only", "mpi.launch")), ["mpi.launch"])
-        self.assertEqual(list(self.doctor("--only", "Limits., net,", "--only", "gpu", "--skip", "gpu.a,limits.m")),
-                         ["limits.shm", "net.interface", "gpu.count", "gpu.direct"])
+        self.assertEqual(list(self.doctor("--only", "Limits., net,", "--only", "gpu.d", "--skip", "gpu.dr,limits.m")),
+                         ["limits.shm", "net.interface", "gpu.direct"])
         for options in [["--only", "rmda"], ["--skip", "rmda"], ["--only", "npu", "--skip", "npu"],
                         ["--timeout", "0"], ["--timeout", "nan"], ["--config", "absent.toml"],
                         ["--config", "/dev/zero"], ["--config", "."]]:
@@ -47,9 +64,9 @@ class Frame(NodeTest):
         self.assertCountEqual((self.scratch / "calls").read_text().splitlines(), h100_node())
 
     def test_tools_run_side_by_side(self):
-        # Each call waits for all four, so one after another would time out.
+        # Each call waits for all five, so one after another would time out.
         self.script("nvidia-smi", f'cd {self.scratch}; touch "call$$"\n'
-                                  'until [ "$(ls call* | wc -l)" = 4 ]; do sleep 0.02; done')
+                                  'until [ "$(ls call* | wc -l)" = 5 ]; do sleep 0.02; done')
         self.assert_check(self.doctor("--timeout", "10", live=True)["nvlink.links"], "skip")
 
     def test_fail_fast_waits_for_nothing_more(self):
@@ -76,7 +93,7 @@ class Frame(NodeTest):
         common = ["doctor", "--root", self.root, "--skip", "system.disk", *site]  # free space drifts
         for _ in range(2):  # our own files are replaced
             self.assertEqual(self.detect(*common, "--output", "r.json", "--junit", "r.xml").returncode, 1)
-        self.assertEqual((self.scratch / "r.json").read_text(), self.detect(*common, "--json").stdout)
+        self.assertEqual(timeless((self.scratch / "r.json").read_text()), timeless(self.detect(*common, "--json").stdout))
         suite = ElementTree.parse(self.scratch / "r.xml").find("testsuite")
         self.assertEqual(int(suite.get("tests")), len(suite.findall("testcase")))
         self.assertEqual(suite.get("failures"), "2")
@@ -99,7 +116,7 @@ class Frame(NodeTest):
         steady = ["doctor", "--json", "--skip", "system.disk,limits.shm"]
         live = self.detect(*steady, prefix=self.mounted())
         (self.bin / "nvidia-smi").unlink()
-        self.assertEqual(self.detect(*steady, "--replay", "node.capture").stdout, live.stdout)
+        self.assertEqual(timeless(self.detect(*steady, "--replay", "node.capture").stdout), timeless(live.stdout))
         self.assertEqual(self.detect("doctor", "--replay", "node.capture").stderr, "")
 
 
@@ -111,6 +128,31 @@ class Configuration(NodeTest):
         saved = self.scratch / "saved.toml"
         saved.write_bytes(b"\xef\xbb\xbf" + FIXTURE.read_bytes().replace(b"\n", b"\r\n"))
         self.assertEqual(self.doctor("--config", saved, "--skip", "system.disk"), clean)
+
+    def test_the_dgx_example_passes_a_dgx_and_fails_one_with_a_rail_down(self):
+        self.gpus(8)
+        self.tool("nvidia-smi", h100_node())
+        ports = [self.hca(f"mlx5_{number}") for number in range(8)]
+        options = ["--config", SOURCE / "examples/sites/dgx-h100.toml", "--only", "gpu.count,nvlink,rdma.ports"]
+        self.assertEqual({check["status"] for check in self.doctor(*options, live=True).values()}, {"pass"})
+        self.attributes(ports[3], state="1: DOWN")
+        self.assert_check(self.doctor(*options, live=True)["rdma.ports"], "fail", "expected 8")
+
+    def test_the_ascend_example_checks_the_system(self):
+        def statuses():
+            checks = self.doctor("--config", SOURCE / "examples/sites/ascend-910b.toml", "--only", "site", live=True)
+            self.assertEqual(list(checks), [f"site.{name}" for name in "user os architecture kernel-headers python".split()])
+            return {check["status"] for check in checks.values()}
+
+        (self.bin / "sh").symlink_to("/bin/sh")
+        for name, body in [("id", "exit 1"), ("grep", "exit 1"), ("uname", "echo riscv64"), ("python3", "exit 1"),
+                           ("ls", "exit 2")]:
+            self.script(name, body)
+        self.assertEqual(statuses(), {"fail"})
+        for name in ["id", "grep", "python3", "ls"]:
+            self.script(name, "true")
+        self.script("uname", "echo aarch64")
+        self.assertEqual(statuses(), {"pass"})
 
     def test_a_mistake_names_its_line(self):
         finished = self.detect("doctor", *self.config("[gpu]\n\ncuont = 8\n"))

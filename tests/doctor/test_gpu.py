@@ -21,6 +21,9 @@ class Links(NodeTest):
         checks = self.doctor(live=True)
         for check_id in TOOL_CHECKS:
             self.assert_check(checks[check_id], "pass")
+        self.assertEqual(checks["nvlink.links"]["capabilities"], [{
+            "gpus": list(range(8)), "capability": "P2P is supported", "true_on_links": list(range(18)),
+            "false_on_links": []}])
         self.assertEqual(checks["nvlink.links"]["table"][7], {
             "gpu": 7, "model": H100, "active": 18, "expected": 18, "gb_per_s": 26.562,
             "inactive": [], "slow": []})
@@ -63,6 +66,37 @@ class Links(NodeTest):
         for model, status in [(A100_PCIE, "skip"), ("NVIDIA B200", "fail")]:
             self.links(*(gpu_header(i, model) + ALL_INACTIVE for i in range(2)))
             self.expect("nvlink.links", status)
+
+    def test_an_unknown_model_without_any_link_is_judged_by_its_board(self):
+        silent = [gpu_header(i, "NVIDIA Z9") + ALL_INACTIVE for i in range(2)]
+        self.links(*silent)
+        self.expect("nvlink.links", "warn", "all links are inactive")
+        self.expect("nvlink.links", "skip", options=self.config("nvlink.links_per_gpu = 0"))
+        self.links(*silent, **{"-q -x": query(["NVIDIA Z9"] * 2)})
+        self.expect("nvlink.links", "fail", "all links are inactive")
+        self.links(*silent)
+        self.pci("0000:05:00.0", "0x10de", "0x068000")
+        self.expect("nvlink.links", "fail")
+
+    def test_mig_and_virtual_gpus_have_their_links_off(self):
+        mode = "gpu_virtualization_mode.virtualization_mode"
+        for count, change, word in [(2, {"mig_mode.current_mig": "Enabled"}, "MIG"), (2, {mode: "VGPU"}, "vGPU"),
+                                    (1, {mode: "Pass-Through"}, "no peer")]:
+            self.links(*(gpu_header(i, H100) + ALL_INACTIVE for i in range(count)),
+                       **{"-q -x": query([H100] * count, changes={0: change, 1: change})})
+            self.expect("nvlink.links", "skip", word)
+
+    def test_links_to_a_mig_peer_are_off_only_without_a_switch(self):
+        details = query([H100] * 2, "N/A", changes={1: {"mig_mode.current_mig": "Enabled"}})
+        self.links(gpu_links(0, H100, [26.562] * 12), gpu_header(1, H100) + ALL_INACTIVE, **{"-q -x": details})
+        self.expect("nvlink.links", "pass")
+        self.pci("0000:05:00.0", "0x10de", "0x068000")
+        self.expect("nvlink.links", "fail", "12 of 18")
+
+    def test_a_jobs_only_gpu_has_peers_on_the_bus(self):
+        self.gpus(8)
+        self.links(gpu_header(0, H100) + ALL_INACTIVE)
+        self.expect("nvlink.links", "fail", "0 of 18")
 
     def test_gpus_without_nvlink(self):
         for text in ["", gpu_header(0, "NVIDIA L4") + "Device does not have or support Nvlink\n"]:
@@ -113,10 +147,9 @@ class Fabric(NodeTest):
         self.expect("nvlink.fabric", "fail", "GPU 0-7", "nvidia-fabricmanager", "subnet manager")
 
     def test_health(self):
-        for health, status in [("<summary>Healthy</summary><bandwidth>Full</bandwidth>", "pass"),
-                               ("<bandwidth>Degraded</bandwidth>", "warn"),
-                               ("<route_unhealthy>True</route_unhealthy>", "fail")]:
-            self.tool("nvidia-smi", {"-q -x": query(["NVIDIA GB200"], health=health)})
+        for name, value, status in [("summary", "Healthy", "pass"), ("bandwidth", "Degraded", "warn"),
+                                    ("route_unhealthy", "True", "fail")]:
+            self.tool("nvidia-smi", {"-q -x": query(["NVIDIA GB200"], changes={0: {f"fabric.health.{name}": value}})})
             self.expect("nvlink.fabric", status)
 
 
@@ -136,6 +169,51 @@ class Count(NodeTest):
     def test_a_lost_gpu(self):
         self.tool("nvidia-smi", {"*": ("Unable to determine the device handle: GPU is lost\n", 15)})
         self.expect("gpu.count", "fail", "lost")
+
+    def test_a_lost_gpu_that_the_tool_exits_0_for(self):
+        self.env["PBS_JOBID"] = "7.head"
+        for output in ["Unable to determine the device handle for GPU1: 0000:02:00.0: Unknown Error\n" + query([H100]),
+                       query([H100] * 2, changes={1: {"temperature.gpu_temp": "GPU is lost"}})]:
+            self.tool("nvidia-smi", {"-q -x": output})
+            self.expect("gpu.count", "fail", "lost", "0000:02:00.0")
+
+    def test_a_share_is_a_fault_only_outside_jobs_and_containers(self):
+        self.gpus(8)
+        self.tool("nvidia-smi", h100_node(2))
+        self.expect("gpu.count", "fail", "PCI shows 8 GPUs and nvidia-smi 2")
+        for name in ["SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "APPTAINER_CONTAINER", "container"]:
+            self.env = {"PATH": self.bin, name: "1"}
+            self.expect("gpu.count", "pass", "2 GPUs", options=self.config("gpu.count = 8"))
+        self.expect("gpu.count", "fail", "expected 16", options=self.config("gpu.count = 16"))
+
+    def test_slurm_says_how_large_the_share_is(self):
+        self.gpus(8)
+        self.tool("nvidia-smi", h100_node(2))
+        self.env.update(SLURM_JOB_ID=1, SLURM_GPUS_ON_NODE=4)
+        self.expect("gpu.count", "fail", "Slurm gave this job 4 GPUs")
+        self.env["SLURM_GPUS_PER_TASK"] = 2
+        self.expect("gpu.count", "pass")
+
+    def test_no_devices_is_no_fault_in_a_job_or_on_a_node_without_gpus(self):
+        def statuses():
+            return {check["status"] for check in self.doctor("--only", "gpu,nvlink", live=True).values()}
+
+        self.tool("nvidia-smi", {"*": ("NVIDIA-SMI has failed\n", 9)})
+        self.pci("0000:00:00.0", "0x8086")
+        self.assertEqual(statuses(), {"skip"})
+        self.gpus(2)
+        self.tool("nvidia-smi", {"*": ("No devices were found\n", 6)})
+        self.assertIn("fail", statuses())
+        self.env["LSB_JOBID"] = 1
+        self.assertEqual(statuses(), {"pass", "skip"})
+
+    def test_a_gap_on_a_board_of_eight(self):
+        self.live = False
+        self.gpus(7)
+        self.expect("gpu.count", "pass")
+        self.pci("0000:50:00.0", "0x10de", "0x068000")
+        self.expect("gpu.count", "fail", "boards of 8")
+        self.expect("gpu.count", "pass", options=self.config("gpu.count = 7"))
 
 
 class BrokenTool(NodeTest):
@@ -159,7 +237,7 @@ class BrokenTool(NodeTest):
             self.assert_check(checks[check_id], "error", "timed out")
         time.sleep(0.2)
         pids = (self.scratch / "pids").read_text().split()
-        self.assertEqual((len(pids), list(filter(is_running, pids))), (4, []))
+        self.assertEqual((len(pids), list(filter(is_running, pids))), (5, []))
 
     def test_a_question_that_the_tool_does_not_know_is_a_skip(self):
         self.tool("nvidia-smi", {"nvlink -s": h100_node()["nvlink -s"]})
@@ -173,13 +251,20 @@ class BrokenTool(NodeTest):
 
 
 class Paths(NodeTest):
-    def two_gpus(self, control=0, size=4096):
+    ROOT_PORT = "0000:00:01.0"
+
+    def bridge(self, path, port_type, control, size):
         space = bytearray(4096)
+        space[0x34], space[0x40], space[0x42] = 0x40, 0x10, port_type << 4
         struct.pack_into("<I", space, 0x100, 0x0001 | 0x140 << 20)
         struct.pack_into("<IHH", space, 0x140, 0x000D, 0x1F, control)
+        self.at(f"/sys/devices/pci0000:00/{path}/config").write_bytes(space[:size])
+
+    def two_gpus(self, control=0, size=4096, root_control=0x1D):
+        self.bridge(self.ROOT_PORT, 4, root_control, size)
         for number in range(2):
-            bridge = f"0000:10:0{number}.0"
-            self.at(f"/sys/devices/pci0000:00/{bridge}/config").write_bytes(space[:size])
+            bridge = f"{self.ROOT_PORT}/0000:10:0{number}.0"
+            self.bridge(bridge, 6, control, size)
             if not self.at(f"/sys/bus/pci/devices/0000:2{number}:00.0").exists():
                 self.pci(f"0000:2{number}:00.0", "0x10de", "0x030200", above=[bridge])
 
@@ -189,7 +274,26 @@ class Paths(NodeTest):
         self.two_gpus(control=0x1D)
         self.expect("gpu.acs", "warn", "0000:10:00.0, 0000:10:01.0", "setpci")
         self.two_gpus(control=0x1D, size=64)
-        self.expect("gpu.acs", "warn", "unknown")
+        self.expect("gpu.acs", "skip", "needs root")
+        self.assertIn("needs root", self.detect("doctor", "--root", self.root).stdout)
+
+    def test_data_direct_needs_acs_and_is_never_told_to_turn_it_off(self):
+        self.two_gpus(control=0x15, root_control=0x1C)
+        self.write("/sys/bus/pci/devices/0000:20:00.0/iommu_group/type", "DMA-FQ\n")
+        self.expect("gpu.acs", "pass", "Data Direct")
+        self.two_gpus(control=0x1D)
+        self.write(f"/sys/devices/pci0000:00/{self.ROOT_PORT}/vendor", "0x10de\n")
+        self.expect("gpu.acs", "skip", "rdma_topo")
+        self.pci("0000:30:00.0", "0x15b3", "0x080100", device="0x2100")
+        self.assertNotIn("setpci", self.expect("gpu.acs", "warn", "rdma_topo check")["fix"])
+
+    def test_virtual_machines_need_acs(self):
+        self.two_gpus(control=0x1D)
+        self.write("/proc/cpuinfo", "flags : fpu hypervisor\n")
+        self.expect("gpu.acs", "skip", "virtual machine")
+        self.write("/proc/cpuinfo", "flags : fpu\n")
+        self.pci("0000:30:00.0", "0x10de", "0x030200", driver="vfio-pci")
+        self.expect("gpu.acs", "skip", "virtual machine")
 
     def test_iommu(self):
         self.two_gpus()
@@ -206,6 +310,23 @@ class Paths(NodeTest):
             self.write(f"/sys/{path}/version", "1.0\n")
             self.expect("gpu.direct", "pass")
             self.at(f"/sys/{path}/version").unlink()
+
+    def test_dma_buf_takes_the_open_driver_and_a_recent_kernel(self):
+        self.two_gpus()
+        self.hca("mlx5_0")
+        for kind, kernel, status in [("Open Kernel", "6.8.0-41", "pass"), ("Open Kernel", "5.4.0", "warn"),
+                                     ("x86_64 Kernel", "6.8.0-41", "warn")]:
+            self.write("/proc/driver/nvidia/version", f"NVRM version: NVIDIA UNIX {kind} Module  570.86.15  Build\n")
+            self.write("/proc/sys/kernel/osrelease", kernel + "\n")
+            self.expect("gpu.direct", status, "DMA-BUF")
+
+    def test_shm_is_judged_by_the_gpus_that_a_container_has(self):
+        self.two_gpus()
+        self.write("/proc/mounts", "shm /dev/shm tmpfs rw,size=65536k 0 0\n")
+        self.write("/.dockerenv")
+        for number, status in enumerate(["warn", "fail"]):
+            self.write(f"/dev/nvidia{number}")
+            self.expect("limits.shm", status)
 
     def test_a_real_shm_of_dockers_size(self):
         self.two_gpus()

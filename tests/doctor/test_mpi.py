@@ -61,6 +61,17 @@ class Mpi(NodeTest):
         self.env["PMIX_RANK"] = 0
         self.expect("mpi.launch", "pass", "srun as rank 0 of 4")
 
+    def test_flux_is_not_hydra(self):
+        self.open_mpi(4)
+        self.open_mpi(5)
+        self.env = {**SLURM_STEP, "FLUX_JOB_ID": "f2", "FLUX_TASK_RANK": 1, "FLUX_JOB_SIZE": 3, "PMI_FD": 9,
+                    "PMI_RANK": 1, "PMI_SIZE": 3, "MPI_HOME": "/ompi4"}
+        self.expect("mpi.launch", "pass", "Flux as rank 1 of 3")
+        self.env["MPI_HOME"] = "/ompi5"
+        self.expect("mpi.launch", "fail", "pmi=pmix")
+        self.env["PMIX_RANK"] = 1
+        self.expect("mpi.launch", "pass")
+
     def test_launches_without_any_mpi(self):
         torchrun = {"TORCHELASTIC_RUN_ID": "none", "RANK": 5, "WORLD_SIZE": 16}
         for job, status, word in [

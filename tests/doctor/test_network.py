@@ -34,6 +34,11 @@ class Interfaces(NodeTest):
         self.check("192.0.2.7", "pass", "use ens5", NCCL_SOCKET_IFNAME="^lo,docker")
         self.check("192.0.2.7", "fail", NCCL_SOCKET_IFNAME="=ens")
 
+    def test_nccl_takes_the_first_match_and_loopback_comes_first(self):
+        self.check("192.0.2.7", "fail", "use lo (127.0.0.1)", "NCCL_SOCKET_IFNAME=ens5", NCCL_SOCKET_IFNAME="^docker0")
+        self.check("192.0.2.7", "warn", "loopback", NCCL_SOCKET_IFNAME="lo")
+        self.check("192.0.2.7", "fail", "'ens5 '", NCCL_SOCKET_IFNAME="ens5 ")
+
     def test_a_tree_is_read_from_sysfs(self):
         self.attributes("/sys/class/net/lo", operstate="unknown")
         self.attributes("/sys/class/net/ib0", operstate="up", type=32)

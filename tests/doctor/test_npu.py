@@ -3,7 +3,7 @@ import os
 import unittest
 
 from node import NodeTest
-from tool_output import npu_info
+from tool_output import npu_950_info, npu_info
 
 ASCEND = "/usr/local/Ascend"
 
@@ -26,6 +26,20 @@ class Chips(NodeTest):
             self.expect("npu.health", "pass", "2 healthy chips")
             self.expect("npu.count", "pass", "2 NPUs")
 
+    def test_the_950s_table(self):
+        self.tool("npu-smi", {"info": npu_950_info(["OK", "OK", "Alarm"])})
+        self.expect("npu.count", "pass", "3 NPUs")
+        self.assertEqual(self.expect("npu.health", "fail", "NPU 2 chip 0")["table"][1],
+                         {"npu": 1, "chip": 0, "model": "Ascend950DT", "health": "OK", "bus_id": "0000:01:00.0"})
+
+    def test_the_list_counts_cards(self):
+        table = npu_info([(card, "Ascend910", "OK", f"{chip}  {2 * card + chip}") for card in range(2) for chip in range(2)])
+        self.tool("npu-smi", {"info": table, "info -l": "\tTotal Count   : 2\n"})
+        self.expect("npu.count", "pass", "4 NPUs", "2 cards", options=self.config("[npu]\ncount = 4\ncards = 2"))
+        self.expect("npu.count", "fail", "expected 8", options=self.config("npu.cards = 8"))
+        self.tool("npu-smi", {"info": table, "info -l": "\tCard Count    : 3\n"})
+        self.expect("npu.count", "fail", "counts 3 cards")
+
     def test_health(self):
         self.tool("npu-smi", {"info": chips("OK", "Warning")})
         self.expect("npu.health", "warn", "NPU 1 chip 0")
@@ -40,11 +54,15 @@ class Chips(NodeTest):
         self.expect("npu.count", "fail", "expected 8", options=self.config("npu.count = 8"))
         self.pci("0000:02:00.0", "0x19e5", device="0xd802")
         self.expect("npu.count", "fail", "PCI shows 2 NPUs and npu-smi 1")
+        self.env["ASCEND_VISIBLE_DEVICES"] = 0
+        self.expect("npu.count", "pass", options=self.config("npu.count = 2"))
 
     def test_no_usable_device(self):
         self.tool("npu-smi", {"info": ("dcmi module initialize failed. ret is -8005\n", 187)})
         self.expect("npu.driver", "fail", "-8005")
         self.expect("npu.health", "error")
+        self.env["ASCEND_VISIBLE_DEVICES"] = ""
+        self.expect("npu.health", "skip", "given no NPU")
 
     def test_a_broken_tool(self):
         for body in ["sleep 600", "kill -ABRT $$", "exec yes '| 1 a | b | c |'", "echo hello"]:
@@ -64,6 +82,8 @@ class Chips(NodeTest):
         self.expect("npu.links", "fail", "NPU 1: the link is DOWN")
         self.tool("hccn_tool", {"-i 0 -net_health -g": "net health status: Receive timeout\n", **healthy})
         self.expect("npu.links", "warn", "Receive timeout")
+        self.tool("hccn_tool", {"*": ("Permission denied\n", 1)})
+        self.expect("npu.links", "skip", "needs root")
 
 
 class Software(NodeTest):
@@ -92,6 +112,16 @@ class Software(NodeTest):
             self.at(path).unlink()
             self.expect("npu.cann", "fail", os.path.basename(path))
         self.expect("npu.driver", "fail")
+
+    def test_a_container_has_only_the_drivers_libraries(self):
+        self.at("/etc/ascend_install.info").unlink()
+        self.at(f"{ASCEND}/driver/version.info").unlink()
+        self.write("/.dockerenv")
+        self.write("/dev/davinci0")
+        self.expect("npu.driver", "fail")
+        self.write(f"{ASCEND}/driver/lib64/driver/libascend_hal.so")
+        self.expect("npu.driver", "pass")
+        self.expect("npu.cann", "pass")
 
     def test_dockers_runtime(self):
         self.expect("npu.runtime", "skip", "not installed")

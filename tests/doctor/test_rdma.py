@@ -24,6 +24,44 @@ class Devices(NodeTest):
         shutil.rmtree(self.at("/dev/infiniband"))
         self.expect("rdma.devices", "fail", "--device=/dev/infiniband")
 
+    def test_a_container_may_be_given_only_some(self):
+        self.hca("mlx5_0")
+        self.hca("mlx5_1", **DOWN)
+        self.at("/dev/infiniband/uverbs1").unlink()
+        self.write("/.dockerenv")
+        self.expect("rdma.devices", "pass", "uverbs1 is absent")
+        self.expect("rdma.ports", "pass")
+
+    def test_management_sub_devices_are_left_out(self):
+        card = self.hca("mlx5_0") + "/../../.."
+        for name in ["smi0", "planes"]:
+            self.attributes(f"{card}/{name}/ports/1", state="2: INIT", link_layer="InfiniBand")
+            self.link(f"/sys/class/infiniband/{name}", os.path.normpath(f"{card}/{name}"))
+            self.at(f"{card}/{name}/device").symlink_to("../..")
+        self.assertEqual(self.expect("rdma.devices", "pass")["findings"], ["can open mlx5_0"])
+        self.assertEqual(len(self.expect("rdma.ports", "pass")["table"]), 1)
+
+    def test_like_adapters_have_like_firmware(self):
+        self.hca("mlx5_0")
+        self.write(self.hca("mlx5_1", board="MT_STORAGE") + "/../../fw_ver", "28.2.2\n")
+        self.write(self.hca("mlx5_5") + "/../../fw_ver", "22.1.1\n")
+        self.expect("rdma.firmware", "pass")
+        self.write(self.hca("mlx5_2") + "/../../fw_ver", "28.1.1\n")
+        self.expect("rdma.firmware", "warn", "28.1.1 on mlx5_2")
+
+    def test_an_ordinary_ethernet_card_needs_no_rdma_setup(self):
+        def statuses(*options):
+            return {check["status"] for check in self.doctor("--only", "rdma,limits.memlock", *options).values()}
+
+        port = self.hca("irdma0", driver="ice", layer="Ethernet", rate=25, **DISABLED)
+        self.write("/proc/self/limits", "Max locked memory  65536  65536  bytes\n")
+        self.assertEqual(statuses(), {"pass", "skip"})
+        self.assertIn("fail", statuses(*self.config("rdma.active_ports = 1")))
+        self.attributes(port, state="4: ACTIVE")
+        self.assertNotIn("fail", statuses())
+        self.attributes(port, rate="100 Gb/sec")
+        self.assertIn("fail", statuses())
+
     def test_denied_is_not_absent(self):
         self.hca("mlx5_0")
         self.at("/dev/infiniband/uverbs0").chmod(0)
@@ -35,6 +73,8 @@ class Devices(NodeTest):
         self.expect("rdma.devices", "skip")
         self.pci("0000:3b:00.0", "0x15b3", "0x020700")
         self.expect("rdma.devices", "warn", "modprobe")
+        self.hca("mlx5_0")
+        self.expect("rdma.devices", "warn", "no driver holds the InfiniBand adapter at 0000:3b:00.0")
 
 
 class Ports(NodeTest):
@@ -42,9 +82,63 @@ class Ports(NodeTest):
         self.hca("mlx5_0")
         self.hca("mlx5_1", **DOWN)
         self.hca("mlx5_2", **DISABLED)
-        self.expect("rdma.ports", "pass", "mlx5_1:1 is down", "mlx5_2:1 is disabled")
+        self.expect("rdma.ports", "warn", "mlx5_1:1 is down", "mlx5_2:1 is disabled")
+        self.expect("rdma.ports", "pass", options=self.config("rdma.active_ports = 1"))
         self.hca("mlx5_3", **UNMANAGED)
         self.expect("rdma.ports", "warn", "mlx5_3:1 has a link, but no subnet manager")
+
+    def cards(self, *groups):
+        """A group is a link layer and, for each card, a letter for each function: u is up, d is down."""
+        shutil.rmtree(self.at("/sys"))
+        for kind, (layer, cards) in enumerate(groups):
+            for card, functions in enumerate(cards.split()):
+                for function, state in enumerate(functions):
+                    self.hca(f"mlx5_{kind}{card}{function}", layer=layer, board=f"MT_{kind}",
+                             address=f"0000:9{kind}:0{card}.{function}", **(DOWN if state == "d" else {}))
+
+    def test_down_ports_are_judged_by_the_nodes_other_adapters(self):
+        ib, ethernet = "InfiniBand", "Ethernet"
+        for status, *groups in [
+            ("pass", (ib, "ud ud ud ud")), ("pass", (ib, "ud du")), ("warn", (ib, "uu uu uu ud")),
+            ("warn", (ib, "ud ud ud dd")), ("fail", (ib, "d d d d"), (ethernet, "uu")),
+            ("fail", (ib, "d"), (ethernet, "uu")), ("fail", (ethernet, "d d d d"), (ib, "u")),
+            ("pass", (ib, "u"), (ethernet, "dd")), ("pass", (ethernet, "u u u u"), (ib, "dd dd")),
+            ("pass", (ib, "u u u u"), (ethernet, "ud dd")),
+        ]:
+            with self.subTest(groups):
+                self.cards(*groups)
+                self.expect("rdma.ports", status)
+
+    def test_an_ordinary_user_knows_nvswitch_management_by_its_four_functions(self):
+        self.hca("mlx5_9", **DOWN)
+        for function in range(4):
+            port = self.hca(f"mlx5_{function}", rate=100, board="MT_BRIDGE", address=f"0000:05:00.{function}")
+            self.write(port + "/../../../../device", "0x1021\n")
+        self.expect("rdma.ports", "fail", "no port is active", "only manage NVSwitch")
+
+    def test_error_counters(self):
+        port = self.hca("mlx5_0")
+        self.expect("rdma.errors", "skip")
+        few = {"link_downed": 2, "symbol_error": 40, "port_rcv_errors": 14, "link_error_recovery": 1}
+        self.attributes(port + "/counters", **few)
+        self.expect("rdma.errors", "pass", "symbol_error: 40 on mlx5_0:1")
+        self.expect("rdma.errors", "warn", options=self.config("rdma.tolerated_errors = 0"))
+        for name, count in [("link_downed", 30), ("symbol_error", 65535), ("link_error_recovery", 255)]:
+            self.attributes(port + "/counters", **{**few, name: count})
+            self.expect("rdma.errors", "warn", f"mlx5_0:1: {name} is {count}")
+
+    def test_the_adapters_pcie_link(self):
+        card = self.hca("mlx5_0", rate=200) + "/../../../.."
+        self.expect("rdma.pcie", "skip")
+        self.attributes(card, max_link_width=16, max_link_speed="16.0 GT/s PCIe")
+        for width, speed, slot_width, slot_speed, status in [
+            (16, 16, 16, 32, "pass"), (8, 16, 16, 16, "warn"), (16, 8, 16, 16, "warn"), (16, 8, 16, 8, "pass"),
+            (8, 16, 8, 16, "warn"), (16, 8, 0, 0, "warn"), (0, 0, 0, 0, "skip"),
+        ]:
+            self.attributes(card, current_link_width=width, current_link_speed=f"{speed}.0 GT/s PCIe")
+            self.attributes(card + "/..", max_link_width=slot_width, max_link_speed=f"{slot_speed}.0 GT/s PCIe")
+            with self.subTest(link=(width, speed), slot=(slot_width, slot_speed)):
+                self.expect("rdma.pcie", status)
 
     def test_no_active_port_fails(self):
         self.hca("ibp1s0", **DOWN)
@@ -71,6 +165,7 @@ class Ports(NodeTest):
     def test_adapters_that_manage_nvswitch_are_no_fabric(self):
         port = self.hca("mlx5_0", rate=100)
         self.write(port + "/../../../../vpd", "SMDL=SW_MNG")
+        self.hca("mlx5_1", rate=100, address="0000:80:00.1")
         self.expect("rdma.ports", "skip", "NVSwitch")
 
     def test_a_rate_may_be_unreadable_and_a_state_may_not(self):
@@ -131,6 +226,12 @@ class Providers(NodeTest):
         self.at(f"{LIB}/libibverbs/libmlx5-rdmav34.so").unlink()
         self.expect("rdma.providers", "fail", "libmlx5-rdmav34.so", "ibverbs-providers")
 
+    def test_intels_drivers_share_a_provider(self):
+        self.install(34, names=("irdma",))
+        for driver in ["ice", "i40e", "idpf"]:
+            self.hca(f"roce_{driver}", driver=driver)
+        self.expect("rdma.providers", "pass", "libirdma")
+
     def test_a_copied_tree_without_links(self):
         self.install(34, names=("efa", "siw"))
         self.attributes("/sys/class/infiniband/soft0", node_type="4: RNIC")
@@ -166,6 +267,8 @@ class Providers(NodeTest):
 class Efa(NodeTest):
     def test_the_plugin_is_off_the_loaders_path(self):
         self.hca("rdmap0s6", driver="efa", layer="Unknown")
+        self.expect("rdma.efa", "skip", "without an NVIDIA GPU")
+        self.gpus(1)
         self.expect("rdma.efa", "warn", "not installed")
         self.library("/opt/amazon/aws-ofi-nccl/lib/libnccl-net.so")
         self.library("/opt/amazon/efa/lib/libfabric.so.1")
@@ -175,6 +278,25 @@ class Efa(NodeTest):
         self.expect("rdma.ports", "pass")
         self.env["LD_LIBRARY_PATH"] = both
         self.expect("rdma.efa", "pass")
+
+    def test_plugins_are_named_and_loaded_as_nccl_does(self):
+        self.hca("rdmap0s6", driver="efa", layer="Unknown")
+        self.gpus(1)
+        self.expect("nccl.plugin", "skip")
+        self.library("/elsewhere/libhwloc.so.15", "", "-Wl,-soname,libhwloc.so.15")
+        self.library(f"{LIB}/libfabric.so.1")
+        self.library(f"{LIB}/libnccl-net-ofi.so")
+        self.library(f"{LIB}/libnccl-net.so", "", "-Wl,--no-as-needed", self.at("/elsewhere/libhwloc.so.15"))
+        self.expect("rdma.efa", "fail", "libhwloc.so.15")
+        self.expect("nccl.plugin", "warn", "libhwloc.so.15")
+        for value, efa, plugin in [("spcx,ofi", "pass", "pass"), ("libnccl-net-ofi.so", "pass", "pass"),
+                                   (f"{LIB}/libnccl-net-ofi.so", "pass", "pass"), ("None", "warn", "skip"),
+                                   ("spcx", "warn", "warn")]:
+            self.env["NCCL_NET_PLUGIN"] = value
+            self.expect("rdma.efa", efa)
+            self.expect("nccl.plugin", plugin)
+        self.env["NCCL_NET"] = "Libfabric"
+        self.expect("nccl.plugin", "fail", "does not start")
 
     def test_infiniband_needs_no_plugin(self):
         self.hca("mlx5_0")
@@ -187,16 +309,27 @@ class Gids(NodeTest):
         self.expect("rdma.gid", "pass", "index 3")
         for index, status, word in [(3, "pass", "index 3"), (1, "fail", "link-local"),
                                     (2, "fail", "RoCE v1"), (4, "fail", "empty"),
-                                    (-1, "pass", "index 3"), ("three", "warn", "not an index")]:
+                                    (-1, "pass", "index 3"), ("three", "fail", "not an index"), ("0x3 ", "pass", "index 3")]:
             self.env["NCCL_IB_GID_INDEX"] = index
             self.expect("rdma.gid", status, word)
 
     def test_the_good_entry_is_not_always_3(self):
         self.hca("a", layer="Ethernet", gids={1: (LINK_LOCAL, 2), 5: (IPV6, 2), 11: (IPV4, 2)})
+        self.expect("rdma.gid", "pass", "a:1: GID index 11")
         self.hca("b", layer="Ethernet", gids={1: (LINK_LOCAL, 2), 7: (IPV6, 2)})
-        self.expect("rdma.gid", "pass", "a:1: GID index 11", "b:1: GID index 7")
+        self.expect("rdma.gid", "warn", "b:1 has only IPv6", "NCCL_IB_ADDR_FAMILY=AF_INET6")
+        self.env["NCCL_IB_ADDR_FAMILY"] = "AF_INET6"
+        self.expect("rdma.gid", "pass", "a:1: GID index 5", "b:1: GID index 7")
         self.hca("c", layer="Ethernet", gids={1: (LINK_LOCAL, 2)})
         self.expect("rdma.gid", "warn", "c:1 has no routable")
+
+    def test_an_address_range_picks_among_subnets(self):
+        other = "0000:0000:0000:0000:0000:ffff:c633:6407"
+        self.hca("a", layer="Ethernet", gids={**USUAL_GIDS, 6: (other, 1), 7: (other, 2)})
+        for value, status, word in [("198.51.100.0/22", "pass", "index 7"), ("192.0.2.0/24", "pass", "index 3"),
+                                    ("203.0.113.0/24", "warn", "no address in"), ("nonsense/8", "pass", "index 3")]:
+            self.env["NCCL_IB_ADDR_RANGE"] = value
+            self.expect("rdma.gid", status, word)
 
 
 class NcclAdapters(NodeTest):
@@ -213,11 +346,43 @@ class NcclAdapters(NodeTest):
             ("=mlx5_1,,mlx5_3:1,", "pass", "use mlx5_1:1, mlx5_3:1"),
             ("mlx5_1", "warn", "also matches mlx5_10"),
             ("=mlx5_1:2", "fail", "selects no active port"),
+            ("=mlx5_0 ", "fail", "NCCL_IB_HCA='=mlx5_0'"),
             ("mlx5", "fail", "mixed link layers"),
         ]:
             with self.subTest(value):
                 self.env["NCCL_IB_HCA"] = value
                 self.expect("nccl.hca", status, word)
+
+    def test_named_adapters_that_nccl_passes_over(self):
+        self.hca("mlx5_20", **DOWN)
+        self.at("/dev/infiniband/uverbs0").unlink()
+        for value, status, word in [("=mlx5_1,mlx5_20", "warn", "mlx5_20:1, which is not active"),
+                                    ("=mlx5_1,mlx5_0", "warn", "mlx5_0:1, which cannot be opened"),
+                                    ("=mlx5_0", "fail", "uses sockets")]:
+            self.env["NCCL_IB_HCA"] = value
+            self.expect("nccl.hca", status, word)
+
+    def test_lines_of_the_file_that_nccl_ignores(self):
+        self.expect("nccl.conf", "skip")
+        for text, status, word in [
+            ("# NCCL_DEBUG = INFO\nNCCL_IB_HCA==mlx5_4\n", "pass", "/etc/nccl.conf"),
+            ("NCCL_IB_HCA==mlx5_4\n\nNCCL_IB_HCA=hfi", "warn", "line 3: NCCL ignores it, because line 1"),
+            ("NCCL_IB_HCA = hfi\nNCCL_IB_HCA==mlx5_4", "warn", "line 1: NCCL ignores it"),
+            ("export NCCL_IB_HCA=hfi\nNCCL_IB_HCA==mlx5_4", "warn", "without export"),
+            ("\ufeffNCCL_IB_HCA=hfi\nNCCL_IB_HCA==mlx5_4", "warn", "line 1"),
+            ('NCCL_IB_HCA==mlx5_4\nNCCL_DEBUG="INFO"', "warn", "quotes"),
+            ("NCCL_IB_HCA==mlx5_4\r\n", "warn", "Windows line ends"),
+        ]:
+            with self.subTest(text):
+                self.write("/etc/nccl.conf", text)
+                self.expect("nccl.conf", status, word)
+                self.expect("nccl.hca", "pass", "use mlx5_4:1")
+
+    def test_a_users_file_that_only_some_releases_read(self):
+        self.live = True
+        self.env["HOME"] = self.scratch
+        (self.scratch / ".nccl.conf").write_text("NCCL_DEBUG=INFO\n")
+        self.expect("nccl.conf", "warn", "before 2.30", "NCCL_CONF_FILE")
 
     def test_the_environment_beats_the_users_file_and_that_the_systems(self):
         self.write("/etc/nccl.conf", "# site\r\nNCCL_IB_HCA=hfi\r\n")
@@ -241,6 +406,8 @@ class Memlock(NodeTest):
         self.expect("limits.memlock", "fail", "64 KiB", "limits.conf", "launcher")
         self.write("/.dockerenv")
         self.expect("limits.memlock", "fail", "--ulimit memlock=-1")
+        self.env["PBS_JOBID"] = 7
+        self.expect("limits.memlock", "fail", "scheduler's daemon")
         self.env["SLURM_JOB_ID"] = 7
         self.expect("limits.memlock", "fail", "LimitMEMLOCK=infinity")
         self.limit(8 << 20, "unlimited")

@@ -30,6 +30,13 @@ class System(NodeTest):
                              ('min_version = "1.29"', "fail"), ('max_version = "1.28.3"', "fail")]:
             self.expect("system.kubernetes", status, options=self.config("[kubernetes]\n" + text))
 
+    def test_a_node_with_one_kubernetes_tool_needs_all_three(self):
+        self.live = True
+        self.tool("kubectl", {"version --client": "Client Version: v1.28.4\n"})
+        self.expect("system.kubernetes", "skip")
+        self.pci("0000:01:00.0", "0x19e5", device="0xd802")
+        self.expect("system.kubernetes", "warn", "no kubelet or kubeadm")
+
     def test_a_requirement(self):
         self.expect("system.packages", "skip")
         self.expect("system.packages", "fail", "NCCL", options=["--require", "nccl"])

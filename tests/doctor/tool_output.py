@@ -1,5 +1,7 @@
 """Text in the formats of nvidia-smi and npu-smi."""
 
+from xml.etree import ElementTree
+
 H100 = "NVIDIA H100 80GB HBM3"
 ALL_INACTIVE = "NVML: Unable to retrieve NVLink information as all links are inActive\n"
 
@@ -32,11 +34,34 @@ def topology(count, connection):
     return "\n".join(rows) + "\n\nLegend:\n\n  NV#  = a bonded set of # NVLinks\n"
 
 
-def query(models, state="Completed", status="Success", health="", driver="550.54.15"):
+HEALTHY_GPU = {
+    "vbios_version": "96.00.74.00.01", "performance_state": "P0", "gpu_recovery_action": "None",
+    "mig_mode.current_mig": "Disabled", "gpu_virtualization_mode.virtualization_mode": "None",
+    "pci.pci_gpu_link_info.pcie_gen.max_link_gen": 5,
+    "pci.pci_gpu_link_info.link_widths.max_link_width": "16x",
+    "pci.pci_gpu_link_info.link_widths.current_link_width": "16x",
+    "clocks_event_reasons.clocks_event_reason_hw_slowdown": "Not Active",
+    "fb_memory_usage.total": "81559 MiB", "ecc_mode.current_ecc": "Enabled",
+    "ecc_errors.volatile.dram_uncorrectable": 0, "remapped_rows.remapped_row_unc": 0,
+    "gpu_power_readings.current_power_limit": "700.00 W", "gpu_power_readings.default_power_limit": "700.00 W",
+}
+
+
+def gpu_element(index, values):
+    gpu = ElementTree.Element("gpu", id=f"00000000:{index + 1:02X}:00.0")
+    for path, value in values.items():
+        element = gpu
+        for tag in path.split("."):
+            element = ElementTree.SubElement(element, tag) if element.find(tag) is None else element.find(tag)
+        element.text = str(value)
+    return ElementTree.tostring(gpu, encoding="unicode") + "\n"
+
+
+def query(models, state="Completed", status="Success", driver="550.54.15", changes=None):
+    """`changes` maps a GPU's index to values by their dotted paths."""
     gpus = "".join(
-        f'<gpu id="00000000:{index:02X}:00.0"><product_name>{model}</product_name>'
-        f"<vbios_version>96.00.74.00.01</vbios_version><fabric><state>{state}</state>"
-        f"<status>{status}</status><health>{health}</health></fabric></gpu>\n"
+        gpu_element(index, {"product_name": model, **HEALTHY_GPU, "fabric.state": state, "fabric.status": status,
+                            **(changes or {}).get(index, {})})
         for index, model in enumerate(models)
     )
     return ('<?xml version="1.0" ?>\n<!DOCTYPE nvidia_smi_log SYSTEM "nvsmi_device_v12.dtd">\n'
@@ -46,12 +71,24 @@ def query(models, state="Completed", status="Success", health="", driver="550.54
 def h100_node(count=8):
     """What a healthy node answers, by arguments."""
     zeros = {"Replay Errors": 0, "Recovery Errors": 0, "CRC Errors": 0}
+    capabilities = "".join(f"\t Link {link}, P2P is supported: true\n" for link in range(18))
     return {
         "nvlink -s": "".join(gpu_links(i, H100, [26.562] * 18) for i in range(count)),
         "nvlink -e": "".join(gpu_counters(i, H100, 18, zeros) for i in range(count)),
+        "nvlink -c": "".join(gpu_header(i, H100) + capabilities for i in range(count)),
         "topo -m": topology(count, lambda a, b: "NV18"),
         "-q -x": query([H100] * count),
     }
+
+
+def npu_950_info(healths):
+    def row(*cells):
+        return "| {:7}| {:13}| {:14}| {:24}|\n".format(*cells)
+
+    text = row("NPU ID", "Name", "Health", "Power(W)  Temp(C)") + row("", "", "Bus-Id", "NPU Util(%)")
+    for card, health in enumerate(healths):
+        text += row(str(card), "Ascend950DT", health, "190.2     41") + row("", "", f"0000:{card:02}:00.0", "0")
+    return text
 
 
 def npu_info(chips, second_header="Chip"):

@@ -16,6 +16,8 @@ struct AscendDriver {
   std::string directory;        // that, or the usual one
   FileInfo directory_info;
   bool has_version_file = false;
+  bool has_libraries = false;
+  bool is_in_container = false;  // where the runtime mounts the libraries, and little else
   std::string version;
   std::string firmware;
 
@@ -31,13 +33,24 @@ struct NpuSmi {
 
   ToolRun run;
   NpuInfo info;
-  bool may_be_subset = false;  // a container, which may be given only some
+  bool may_be_subset = false;  // a job or a container, which may be given only some
+  bool has_device_nodes = false;
 
   [[nodiscard]] bool has_answered() const {
     return run.finished.succeeded() && !info.chips.empty();
   }
+  [[nodiscard]] bool finds_no_device() const {
+    return run.was_run() && run.has_exited() && !has_answered() &&
+           contains(run.finished.output, "dcmi");
+  }
   // For a check that needs the answer and has none: skip or error.
   [[nodiscard]] Verdict without_answer() const;
+};
+
+struct NpuCards {
+  static constexpr const char* kSubject = "npu-smi info -l";
+  static NpuCards gather(Gatherer& gatherer);
+  std::optional<std::uint64_t> count;  // nothing if the tool does not tell
 };
 
 constexpr const char* kNoNpu = "no Ascend NPU";

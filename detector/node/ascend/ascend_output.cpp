@@ -10,10 +10,19 @@ NpuInfo parse_npu_info(std::string_view output) {
   constexpr std::size_t kMostChips = 64;
   NpuInfo info;
   bool awaits_second_row = false;
+  bool has_name_column = false;
   for (const auto& line : split(without_escapes(output), "\n")) {
-    const Strings cells = split(line, "|");
+    Strings cells = split(line, "|");
     if (line[0] != '|' || cells.empty()) continue;
     if (contains(line, "Process id")) break;
+    // The 950 gives the name a column of its own, and leaves the second row's chip blank.
+    if (cells.size() > 1 && cells[1] == "Name") has_name_column = true;
+    if (has_name_column && awaits_second_row && !whole_number(cells[0])) {
+      cells.insert(cells.begin(), "0");
+    } else if (has_name_column && !awaits_second_row && cells.size() > 1) {
+      cells[0] += " " + cells[1];
+      cells.erase(cells.begin() + 1);
+    }
     const Strings words = split(printable(cells[0]), " ");
     if (words.size() > 1 && words[0] == "npu-smi") info.version = words.back();
     const auto number = words.empty() ? std::nullopt : whole_number(words[0]);
@@ -31,6 +40,11 @@ NpuInfo parse_npu_info(std::string_view output) {
     awaits_second_row = !awaits_second_row;
   }
   return info;
+}
+
+std::optional<std::uint64_t> parse_card_count(std::string_view output) {
+  const auto total = whole_number(labelled_value(output, "total count"));
+  return total ? total : whole_number(labelled_value(output, "card count"));
 }
 
 std::string labelled_value(std::string_view output, std::string_view label) {

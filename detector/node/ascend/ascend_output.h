@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ struct NpuInfo {
 
 // `npu-smi info`
 NpuInfo parse_npu_info(std::string_view output);
+
+// `npu-smi info -l`
+std::optional<std::uint64_t> parse_card_count(std::string_view output);
 
 // Of hccn_tool's "label: value" lines. Empty if there is none.
 std::string labelled_value(std::string_view output, std::string_view label);

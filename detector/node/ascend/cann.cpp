@@ -88,12 +88,14 @@ bool has_npu(const AscendDriver& driver, const Pci& pci) {
 Verdict judge_cann(const AscendDriver& driver, const CannToolkit& toolkit, const Pci& pci) {
   if (!has_npu(driver, pci) && toolkit.directory.empty()) return skipped(kNoNpu);
   Verdict verdict;
-  if (has_npu(driver, pci)) {
+  if (driver.is_in_container) {
+    verdict.note("the driver's install is the host's concern; run this check there too");
+  } else if (has_npu(driver, pci)) {
     judge_install_info(verdict, driver);
   } else {
     verdict.note("no driver is installed, so this machine can only build");
   }
-  judge_ownership(verdict, driver);
+  if (!driver.is_in_container) judge_ownership(verdict, driver);
   if (toolkit.directory.empty()) {
     return verdict.warn("no CANN toolkit with a set_env.sh was found",
                         "install the CANN toolkit, unless jobs bring it in their containers");
@@ -146,6 +148,7 @@ Docker Docker::gather(Gatherer& gatherer) {
 
 Verdict judge_runtime(const Docker& docker, const AscendDriver& driver, const Pci& pci) {
   if (!has_npu(driver, pci) && docker.ascend_runtime.empty()) return skipped(kNoNpu);
+  if (driver.is_in_container) return skipped("Docker's configuration is the host's concern");
   if (!docker.is_installed) return skipped("Docker is not installed");
   Verdict verdict;
   if (!docker.problem.empty()) {
@@ -165,8 +168,9 @@ Verdict judge_runtime(const Docker& docker, const AscendDriver& driver, const Pc
   if (docker.default_runtime != docker.ascend_runtime) {
     return verdict.warn(
         fmt::format("the {} runtime is not Docker's default", docker.ascend_runtime),
-        fmt::format(R"(set "default-runtime": "{}" in {} and restart Docker)",
-                    docker.ascend_runtime, Docker::kFile));
+        fmt::format(
+            R"(set "default-runtime": "{}" in {}; restart Docker once its containers may stop)",
+            docker.ascend_runtime, Docker::kFile));
   }
   return verdict.pass("Docker's default runtime is " + docker.ascend_runtime);
 }
@@ -176,11 +180,10 @@ Verdict judge_runtime(const Docker& docker, const AscendDriver& driver, const Pc
 Checks cann_checks() {
   return {
       make_check("npu.cann", "The Ascend driver's files and the CANN toolkit are in order",
-                 "reinstall the Ascend driver; in a container, mount /etc/ascend_install.info and "
-                 "the driver's directory",
-                 judge_cann),
+                 "reinstall the Ascend driver", judge_cann),
       make_check("npu.runtime", "Docker is configured with the Ascend runtime",
-                 "install Ascend Docker Runtime, then restart Docker", judge_runtime),
+                 "install Ascend Docker Runtime, then restart Docker once its containers may stop",
+                 judge_runtime),
   };
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "node/ascend/ascend_facts.h"
 #include "node/framework/catalogue.h"
@@ -18,7 +19,7 @@ Verdict judge_driver(const AscendDriver& driver, const NpuSmi& smi, const Pci& p
   if (smi.has_answered()) {
     return verdict.pass(version.empty() ? "the driver answers" : "driver " + version);
   }
-  if (smi.run.has_exited() && contains(smi.run.finished.output, "dcmi")) {
+  if (smi.finds_no_device()) {
     verdict.raw_output = tail_of(smi.run.finished.output);
     const auto& output = smi.run.finished.output;
     return verdict.fail(
@@ -31,6 +32,12 @@ Verdict judge_driver(const AscendDriver& driver, const NpuSmi& smi, const Pci& p
     return verdict.pass(fmt::format("driver {} is installed", version)).note(smi.run.why_not);
   }
   if (pci.npus.empty()) return skipped(kNoNpu);
+  if (driver.is_in_container && driver.has_libraries) {
+    return verdict.pass("the driver's libraries are mounted in this container")
+        .note(smi.run.why_not);
+  }
+  if (driver.is_in_container && !smi.has_device_nodes)
+    return skipped("this container was given no NPU");
   return verdict.fail(fmt::format("PCI shows {}, but there is no {}",
                                   counted(pci.npus.size(), "NPU"), driver.version_file()));
 }
@@ -53,19 +60,44 @@ Verdict judge_health(const NpuSmi& smi) {
   return healthy == 0 ? verdict : verdict.pass(counted(healthy, "healthy chip"));
 }
 
-Verdict judge_npu_count(const Config& config, const NpuSmi& smi, const Pci& pci) {
+void judge_cards(Verdict& verdict, const Config& config, const NpuSmi& smi,
+                 const NpuCards& listed) {
+  std::set<std::uint64_t> shown;
+  for (const auto& chip : smi.info.chips) shown.insert(chip.npu);
+  const std::size_t cards = listed.count.value_or(shown.size());
+  if (!smi.may_be_subset && shown.size() < cards) {
+    verdict.fail(fmt::format("`npu-smi info -l` counts {}, and `npu-smi info` shows {}",
+                             counted(cards, "card"), shown.size()));
+  } else if (!smi.may_be_subset && cards != config.npu_cards.value_or(cards)) {
+    verdict.fail(
+        fmt::format("{}; expected {}", counted(cards, "card"), config.npu_cards.value_or(0)));
+  } else {
+    verdict.note(counted(cards, "card"));
+  }
+}
+
+Verdict judge_npu_count(const Config& config, const NpuSmi& smi, const NpuCards& cards,
+                        const Pci& pci) {
   if (smi.run.was_run() && !smi.has_answered()) return smi.without_answer();
   const std::size_t count = smi.has_answered() ? smi.info.chips.size() : pci.npus.size();
   Verdict verdict;
   if (count > 0) verdict.traits = {{"NPUs", std::to_string(count)}};
   if (count < pci.npus.size()) {
-    verdict.add(smi.may_be_subset ? Status::kWarn : Status::kFail,
-                fmt::format("PCI shows {} NPUs and npu-smi {}", pci.npus.size(), count));
+    verdict.add(
+        smi.may_be_subset ? Status::kSkip : Status::kFail,
+        fmt::format("PCI shows {} NPUs and npu-smi {}{}", pci.npus.size(), count,
+                    smi.may_be_subset ? "; a job or a container may be given only some" : ""));
   }
-  if (count != config.npu_count.value_or(count)) {
-    return verdict.fail(fmt::format("{}; expected {}", counted(count, "NPU"), *config.npu_count));
+  if (smi.has_answered()) judge_cards(verdict, config, smi, cards);
+  const std::size_t installed = smi.may_be_subset ? std::max(count, pci.npus.size()) : count;
+  const std::size_t expected = config.npu_count.value_or(installed);
+  const bool may_be_hidden = smi.may_be_subset && !pci.is_listed && installed < expected;
+  if (installed != expected && !may_be_hidden) {
+    return verdict.fail(fmt::format("{}; expected {}", counted(installed, "NPU"), expected));
   }
-  return count == 0 ? skipped(kNoNpu) : verdict.pass(counted(count, "NPU"));
+  if (count > 0) return verdict.pass(counted(count, "NPU"));
+  return config.npu_cards > 0U ? verdict.fail("no NPU, and the configuration expects cards")
+                               : skipped(kNoNpu);
 }
 
 struct NpuPort {
@@ -84,7 +116,8 @@ struct NpuPorts {
 NpuPorts NpuPorts::gather(Gatherer& gatherer) {
   Numbers devices;
   for (const auto& chip : gatherer.get<NpuSmi>().info.chips) {
-    if (!contains(chip.model, "310")) devices.push_back(chip.device);  // those have no port
+    // The 310 has no port, and the 950 has ports of another kind.
+    if (!contains_any(chip.model, {"310", "950"})) devices.push_back(chip.device);
   }
   const Strings directories = gatherer.get<AscendDriver>().tool_directories();
   return {side_by_side(devices, [&](const std::uint64_t& device) {
@@ -126,12 +159,11 @@ bool judge_port(Verdict& verdict, const NpuPort& port, bool is_network_unused) {
 
 Verdict judge_npu_links(const NpuSmi& smi, const NpuPorts& ports) {
   if (!smi.has_answered()) return smi.without_answer();
-  if (ports.all.empty()) return skipped("these NPUs have no network ports");
+  if (ports.all.empty()) return skipped("these NPUs have no RoCE ports");
   const ToolRun& first = ports.all[0].link;
   if (!first.was_run()) return skipped(first.why_not);
-  if (contains(lower(first.finished.output), "permission denied")) {
-    return Verdict().warn("the links are unknown: " + first.complaint(),
-                          "run `detect doctor --only npu.links` as root");
+  if (contains(lower(first.finished.output), "permission")) {
+    return Verdict().unseen("hccn_tool needs root: run `detect doctor --only npu.links` as root");
   }
   // A server that works alone has neither cables nor addresses.
   const bool is_network_unused = std::all_of(ports.all.begin(), ports.all.end(), [](auto& port) {
@@ -153,10 +185,11 @@ Checks npu_checks() {
                  "install the Ascend driver and firmware packages, then reboot", judge_driver),
       make_check("npu.health", "Every NPU chip reports good health",
                  "read the error code: npu-smi info -t health -i NPU -c CHIP", judge_health),
-      make_check("npu.count", "The driver sees every NPU",
-                 "look for driver errors in dmesg; power-cycle the node, and reseat a card that "
-                 "stays away",
-                 judge_npu_count),
+      make_check(
+          "npu.count", "The driver sees every NPU",
+          "look for driver errors in dmesg; if there are any, drain the node and power-cycle it, "
+          "and have a card that stays away serviced",
+          judge_npu_count),
       make_check("npu.links", "The NPUs' network links are up",
                  "check the cable, the optical module and the switch port", judge_npu_links),
   };

@@ -188,6 +188,7 @@ Config read_config(const toml::table& file) {
   config.timeout = top.amount("timeout", 0.001, kLongestTimeout);
   Section gpu = top.section("gpu");
   config.gpu_count = gpu.count("count");
+  config.expects_idle_gpus = gpu.flag("expect_idle").value_or(false);
   Section nvlink = top.section("nvlink");
   config.links_per_gpu = nvlink.count("links_per_gpu");
   config.link_speed = nvlink.amount("link_speed");
@@ -195,8 +196,10 @@ Config read_config(const toml::table& file) {
   Section rdma = top.section("rdma");
   config.active_ports = rdma.count("active_ports");
   config.port_rate = rdma.amount("port_rate");
+  config.tolerated_port_errors = rdma.count("tolerated_errors");
   Section npu = top.section("npu");
   config.npu_count = npu.count("count");
+  config.npu_cards = npu.count("cards");
   Section disk = top.section("disk");
   config.min_free_gib = disk.amount("min_free_gib");
   config.disk_paths = read_disk_paths(disk);

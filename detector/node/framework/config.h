@@ -26,12 +26,15 @@ struct SiteCheck {
 struct Config {
   std::optional<double> timeout;  // seconds
   std::optional<std::uint64_t> gpu_count;
+  bool expects_idle_gpus = false;
   std::optional<std::uint64_t> links_per_gpu;
   std::optional<double> link_speed;  // GB/s
   std::optional<std::uint64_t> tolerated_errors;
   std::optional<std::uint64_t> active_ports;
   std::optional<double> port_rate;  // Gb/s
+  std::optional<std::uint64_t> tolerated_port_errors;
   std::optional<std::uint64_t> npu_count;
+  std::optional<std::uint64_t> npu_cards;
   std::optional<double> min_free_gib;
   Strings disk_paths;
   std::string min_kubernetes;

@@ -27,6 +27,9 @@ constexpr std::array kLaunchers = {
     LauncherSigns{Kind::kHydra, "Hydra (MPICH's mpiexec)", "MPI_LOCALNRANKS", "PMI_RANK",
                   "PMI_SIZE"},
     LauncherSigns{Kind::kPals, "Cray PALS", "PALS_RANKID", "PALS_RANKID", "PMI_SIZE"},
+    // Flux serves PMI as Hydra does, and may run inside a step of srun.
+    LauncherSigns{Kind::kFlux, "Flux", "FLUX_JOB_ID", "FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+    LauncherSigns{Kind::kFlux, "Flux", "FLUX_JOB_ID", "PMI_RANK", "PMI_SIZE"},
     // srun --mpi=pmi2 sets PMI_RANK too. A batch shell has SLURM_PROCID, and is no launch.
     LauncherSigns{Kind::kSrun, "srun", "PMI_JOBID", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
     LauncherSigns{Kind::kHydra, "Hydra (MPICH's mpiexec)", "PMI_RANK", "PMI_RANK", "PMI_SIZE"},

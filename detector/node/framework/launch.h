@@ -8,7 +8,7 @@
 namespace clusterdetect {
 
 // What starts a job's processes. An MPI library can talk to only some of them.
-enum class LauncherKind { kUnknown, kTorchrun, kOpenMpi4, kOpenMpi5, kHydra, kPals, kSrun };
+enum class LauncherKind { kUnknown, kTorchrun, kOpenMpi4, kOpenMpi5, kHydra, kPals, kSrun, kFlux };
 
 // How this process was started, as its environment tells.
 struct Launch {

@@ -1,11 +1,15 @@
 #include "node/framework/reading.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <sys/statvfs.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <ctime>
 
 #include "core/base/path.h"
+#include "core/binary/architecture.h"
 #include "node/framework/wording.h"
 
 namespace clusterdetect {
@@ -35,12 +39,9 @@ Variables parse_assignments(std::string_view text) {
   return values;
 }
 
-bool may_see_subset(Host& host, const std::string& pattern) {
-  const bool is_container = exists(host, "/.dockerenv") || exists(host, "/run/.containerenv") ||
-                            host.env("KUBERNETES_SERVICE_HOST");
-  return host.env("SLURM_JOB_ID") || host.env("NVIDIA_VISIBLE_DEVICES") ||
-         host.env("ASCEND_VISIBLE_DEVICES") ||
-         (is_container && !host.list("/dev", pattern).empty());
+bool contains_any(std::string_view text, const Strings& parts) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [&](const std::string& part) { return contains(text, part); });
 }
 
 std::optional<std::uint64_t> whole_number(std::string_view text) {
@@ -57,6 +58,13 @@ std::string host_name(Host& host) {
   return printable(name.empty() ? read_value(host, "/etc/hostname") : name);
 }
 
+std::string current_time(Host& host) {
+  const auto now = [](const Machine&) {
+    return Fact{fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)))};
+  };
+  return join(host.ask("time", now), "");
+}
+
 std::optional<Space> read_space(Host& host, const std::string& path) {
   const Fact& fact = host.ask("space " + path, [&](const Machine& machine) {
     struct statvfs status {};
@@ -68,6 +76,10 @@ std::optional<Space> read_space(Host& host, const std::string& path) {
   if (fact.size() != 3) return {};
   return Space{leading_number(fact[0]).value_or(0), leading_number(fact[1]).value_or(0),
                !fact[2].empty()};
+}
+
+Loader native_loader(Host& host) {
+  return {host, current_loader_settings(host, architecture_named(host.processor()))};
 }
 
 std::string find_tool(Host& host, const std::string& name, const Strings& also) {

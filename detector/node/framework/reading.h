@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/binary/loader.h"
 #include "node/framework/gatherer.h"
 #include "node/framework/verdict.h"
 #include "process/run.h"
@@ -16,14 +17,15 @@ std::string env_value(Host& host, const std::string& name);
 bool exists(Host& host, const std::string& path);
 // The NAME=VALUE lines of a file. The last of a name stands.
 Variables parse_assignments(std::string_view text);
-// True in a job or a container that may have been given only some of the nodes `pattern` in /dev.
-bool may_see_subset(Host& host, const std::string& pattern);
+bool contains_any(std::string_view text, const Strings& parts);
 // A number that is the whole text.
 std::optional<std::uint64_t> whole_number(std::string_view text);
 // The number that the text starts with, such as 26.562; 0 if none.
 double leading_amount(std::string_view text);
 // As the kernel has it. Empty for a tree that does not tell.
 std::string host_name(Host& host);
+// In UTC, as RFC 3339 writes it. A replay gives the time of its capture, if that holds one.
+std::string current_time(Host& host);
 
 struct Space {
   std::uint64_t size = 0;
@@ -31,6 +33,9 @@ struct Space {
   bool is_read_only = false;
 };
 std::optional<Space> read_space(Host& host, const std::string& path);
+
+// The loader as a program that is started from here would meet it.
+Loader native_loader(Host& host);
 
 // On PATH, else in `also`. Empty if there is none.
 std::string find_tool(Host& host, const std::string& name, const Strings& also = {});

@@ -11,10 +11,17 @@ namespace clusterdetect {
 struct CheckReport {
   std::string title;  // "ClusterDetect doctor"; every format has it near its start
   std::string host;
+  std::string time;
   CheckResults results;
 };
 
-std::string checks_text(const CheckReport& report, bool use_colour);
+struct TextStyle {
+  bool uses_colour = false;
+  bool shows_all = false;  // nothing is folded
+};
+
+// The worst results come first.
+std::string checks_text(const CheckReport& report, TextStyle style);
 nlohmann::ordered_json checks_json(const CheckReport& report);
 std::string checks_junit(const CheckReport& report);
 

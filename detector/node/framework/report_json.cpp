@@ -34,6 +34,7 @@ Json result_json(const CheckResult& result) {
     if (!value.empty()) json["traits"][name] = value;
   }
   if (!verdict.table.rows.empty()) json["table"] = table_json(verdict.table);
+  for (const auto& [key, table] : verdict.json_tables) json[key] = table_json(table);
   if (!verdict.raw_output.empty()) json["raw_output"] = verdict.raw_output;
   return json;
 }
@@ -43,7 +44,10 @@ Json result_json(const CheckResult& result) {
 Json checks_json(const CheckReport& report) {
   Json checks = Json::array();
   for (const auto& result : report.results) checks.push_back(result_json(result));
-  return {{"schema", 1}, {"report", report.title}, {"host", report.host}, {"checks", checks}};
+  Json json = {{"schema", 1}, {"report", report.title}, {"host", report.host}};
+  if (!report.time.empty()) json["time"] = report.time;
+  json["checks"] = std::move(checks);
+  return json;
 }
 
 Json check_list_json(const Checks& checks) {

@@ -65,17 +65,51 @@ std::size_t id_width(const Items& items) {
   return width;
 }
 
+std::string family_of(const std::string& id) {
+  return id.substr(0, id.find('.'));
+}
+
+// "rdma, npu, mpi.launch": a family whose checks are all among `ids` goes by its name.
+std::string folded_ids(const Strings& ids, const CheckResults& results) {
+  Strings names;
+  for (const auto& id : ids) {
+    const bool is_whole = std::all_of(results.begin(), results.end(), [&](const auto& result) {
+      return family_of(result.id) != family_of(id) || has(ids, result.id);
+    });
+    add_once(names, is_whole ? family_of(id) + ".*" : id);
+  }
+  return join(names, ", ");
+}
+
 }  // namespace
 
-std::string checks_text(const CheckReport& report, bool use_colour) {
-  std::string text = report.title + (report.host.empty() ? "" : " on " + report.host) + "\n";
-  const std::size_t width = id_width(report.results);
-  const std::string next_line = "\n" + std::string(kStatusWidth + width, ' ');
+std::string checks_text(const CheckReport& report, TextStyle style) {
+  CheckResults shown;
+  Strings folded;
   std::map<Status, int, std::greater<>> counts;
+  for (const auto& result : report.results) ++counts[result.status];
+  const bool folds =
+      !style.shows_all && counts.count(Status::kSkip) > 0 && counts[Status::kSkip] > 1;
   for (const auto& result : report.results) {
-    ++counts[result.status];
-    text += fmt::format("{}{:{}}{}\n", status_label(result.status, use_colour), result.id, width,
-                        join(result_lines(result), next_line));
+    if (folds && result.status == Status::kSkip && !result.verdict.is_unseen) {
+      folded.push_back(result.id);
+    } else {
+      shown.push_back(result);
+    }
+  }
+  std::stable_sort(shown.begin(), shown.end(),
+                   [](const auto& a, const auto& b) { return a.status > b.status; });
+
+  std::string text = report.title + (report.host.empty() ? "" : " on " + report.host) + "\n";
+  const std::size_t width = id_width(shown);
+  const std::string next_line = "\n" + std::string(kStatusWidth + width, ' ');
+  for (const auto& result : shown) {
+    text += fmt::format("{}{:{}}{}\n", status_label(result.status, style.uses_colour), result.id,
+                        width, join(result_lines(result), next_line));
+  }
+  if (!folded.empty()) {
+    text += fmt::format("{}{} (--all says why)\n", status_label(Status::kSkip, style.uses_colour),
+                        folded_ids(folded, report.results));
   }
   Strings totals;
   for (const auto& [status, count] : counts) {

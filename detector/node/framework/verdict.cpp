@@ -15,6 +15,18 @@ Verdict& Verdict::add(Status status, std::string text, std::string fix) {
   return *this;
 }
 
+Verdict& Verdict::unseen(std::string text) {
+  is_unseen = true;
+  return note(std::move(text));
+}
+
+Verdict& Verdict::soften() {
+  for (auto& finding : findings) {
+    if (finding.status == Status::kFail) finding.status = Status::kWarn;
+  }
+  return *this;
+}
+
 Status Verdict::status() const {
   Status worst = Status::kSkip;
   for (const auto& finding : findings) worst = std::max(worst, finding.status);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -38,7 +39,9 @@ struct Verdict {
   Table table;
   // What should be alike on alike nodes, for `compare`: no addresses, counters or free space.
   Variables traits;
-  std::string raw_output;  // the tail of what a tool printed
+  std::string raw_output;                    // the tail of what a tool printed
+  std::map<std::string, Table> json_tables;  // too long for the text; by their keys in JSON
+  bool is_unseen = false;                    // it applies here, but this process may not look
 
   Verdict& add(Status status, std::string text, std::string fix = {});
   Verdict& pass(std::string text) { return add(Status::kPass, std::move(text)); }
@@ -53,6 +56,10 @@ struct Verdict {
   }
   // Information that does not change the status.
   Verdict& note(std::string text) { return add(Status::kSkip, std::move(text)); }
+  // A note on what this process may not look at. A skip with one is never folded away.
+  Verdict& unseen(std::string text);
+  // Makes warnings of failures.
+  Verdict& soften();
   [[nodiscard]] Status status() const;
 };
 

@@ -37,6 +37,13 @@ std::string some_of(const Strings& items, std::size_t most, std::string_view sep
   return fmt::format("{} and {} more", join(shown, separator), items.size() - most);
 }
 
+std::string distinct(Strings items) {
+  std::sort(items.begin(), items.end());
+  Strings kept;
+  for (const auto& item : items) add_once(kept, item);
+  return some_of(kept, 4);
+}
+
 std::string printable(std::string_view text) {
   constexpr std::size_t kLongest = 2000;
   std::string line =

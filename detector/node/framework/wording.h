@@ -15,6 +15,8 @@ std::string size_text(std::uint64_t bytes);
 std::string number_ranges(const Numbers& numbers);
 // The first `most` items, and how many more there are.
 std::string some_of(const Strings& items, std::size_t most, std::string_view separator = ", ");
+// The distinct items, sorted, for a trait: "16x, 4x".
+std::string distinct(Strings items);
 // One line of valid UTF-8 without control characters, cut if it is very long.
 std::string printable(std::string_view text);
 std::string without_escapes(std::string_view terminal_text);

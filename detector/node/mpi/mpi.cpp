@@ -53,12 +53,17 @@ struct Job {
   bool slurm_has_pmix = false;
 };
 
+std::string without_pmix(const MpiSetup& mpi) {
+  return fmt::format(
+      "this step has no PMIx server, so with {} every process would be rank 0 of a world of its "
+      "own",
+      mpi.name());
+}
+
 void judge_srun(Verdict& verdict, const Job& job, const Launch& launch, const MpiSetup& mpi) {
   if (launch.serves_pmix || mpi.install.value_or(Install{}).vendor == "Cray MPICH") return;
   if (mpi.needs_pmix()) {
-    verdict.fail(fmt::format("this step has no PMIx server, so with {} every process would be rank "
-                             "0 of a world of its own",
-                             mpi.name()),
+    verdict.fail(without_pmix(mpi),
                  job.slurm_has_pmix
                      ? "use srun --mpi=pmix"
                      : "start the job with mpirun, since Slurm lists no PMIx plugin");
@@ -85,15 +90,19 @@ Verdict judge_launch(const Job& job, const MpiSetup& mpi) {
   if (launch.kind == LauncherKind::kTorchrun || launch.size() == 1U) return verdict;
   if (!mpi.install) {
     if (mpi.refusal.reason == "disabled") return verdict.note("MPI is switched off");
-    // srun starts jobs without MPI too, and compute nodes often have no headers.
-    const bool may_work =
-        launch.kind == LauncherKind::kSrun || mpi.refusal.reason == "runtime-only";
+    // Schedulers start jobs without MPI too, and compute nodes often have no headers.
+    const bool may_work = launch.kind == LauncherKind::kSrun ||
+                          launch.kind == LauncherKind::kFlux ||
+                          mpi.refusal.reason == "runtime-only";
     return verdict.add(
         may_work ? Status::kWarn : Status::kFail,
         "several processes were started, but no usable MPI was found: " + mpi.refusal.detail,
         mpi.refusal.fix);
   }
   if (launch.kind == LauncherKind::kSrun) judge_srun(verdict, job, launch, mpi);
+  if (launch.kind == LauncherKind::kFlux && mpi.needs_pmix() && !launch.serves_pmix) {
+    verdict.fail(without_pmix(mpi), "use flux run -o pmi=pmix, which needs the flux-pmix plugin");
+  }
   const std::string mismatch = mpi.mismatch(launch.kind);
   if (mismatch.empty()) return verdict;
   return verdict.fail(fmt::format("{} does not go with {}: {}", launch.name, mpi.name(), mismatch),

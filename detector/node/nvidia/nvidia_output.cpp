@@ -1,18 +1,13 @@
 #include "node/nvidia/nvidia_output.h"
 
 #include <algorithm>
-#include <boost/property_tree/ptree.hpp>
-#include <boost/property_tree/xml_parser.hpp>
 #include <limits>
-#include <sstream>
 
 #include "node/framework/reading.h"
 #include "node/framework/wording.h"
 
 namespace clusterdetect {
 namespace {
-
-using boost::property_tree::ptree;
 
 struct Numbered {
   std::uint64_t index = 0;
@@ -63,35 +58,6 @@ std::optional<std::uint64_t> gpu_label(std::string_view word) {
   return index && *index < kMostIndexes ? index : std::nullopt;
 }
 
-// The XML reader recurses and keeps every element, so nonsense could exhaust the stack or memory.
-bool is_too_complex(std::string_view xml) {
-  constexpr std::ptrdiff_t kMostTags = 200'000;
-  if (std::count(xml.begin(), xml.end(), '<') > kMostTags) return true;
-  constexpr int kDeepest = 200;
-  int depth = 0;
-  for (auto at = xml.find('<'); at != std::string_view::npos; at = xml.find('<', at + 1)) {
-    const auto tag = xml.substr(at, std::min(xml.find_first_of("<>", at + 1), xml.size()) - at);
-    if (starts_with(tag, "</")) {
-      depth = std::max(depth - 1, 0);
-    } else if (!ends_with(tag, "/") && ++depth > kDeepest) {
-      return true;
-    }
-  }
-  return false;
-}
-
-QueriedGpu read_gpu(const ptree& element) {
-  QueriedGpu gpu{element.get("product_name", ""),
-                 element.get("vbios_version", ""),
-                 element.get("fabric.state", ""),
-                 element.get("fabric.status", ""),
-                 {}};
-  if (const auto health = element.get_child_optional("fabric.health")) {
-    for (const auto& [name, value] : *health) gpu.fabric_health[name] = value.data();
-  }
-  return gpu;
-}
-
 }  // namespace
 
 LinksByGpu parse_nvlink(std::string_view output) {
@@ -103,6 +69,8 @@ LinksByGpu parse_nvlink(std::string_view output) {
       current->model = printable(trim(gpu->rest.substr(0, gpu->rest.find("(UUID")).substr(0, 80)));
     } else if (const auto link = numbered(line, "Link"); link && current != nullptr) {
       read_link_line(*current, *link);
+    } else if (current != nullptr && contains(lower(line), "all links are inactive")) {
+      current->says_all_inactive = true;
     }
   }
   return gpus;
@@ -130,26 +98,19 @@ Topology parse_topology(std::string_view output) {
   return topology;
 }
 
-std::optional<GpuQuery> parse_gpu_query(std::string_view output) {
-  // Warnings may stand before and after the document.
-  const auto start = output.find('<');
-  const auto end = output.rfind('>');
-  if (end == std::string_view::npos || start > end || is_too_complex(output)) return {};
-  std::istringstream stream(std::string(output.substr(start, end - start + 1)));
-  ptree document;
-  try {
-    read_xml(stream, document, boost::property_tree::xml_parser::trim_whitespace);
-  } catch (const boost::property_tree::ptree_error&) {
-    return {};
+CapabilitiesByGpu parse_capabilities(std::string_view output) {
+  constexpr std::size_t kMostCapabilities = 32;
+  CapabilitiesByGpu gpus;
+  LinkCapabilities* current = nullptr;
+  for (const auto& line : split(without_escapes(output), "\n")) {
+    if (const auto gpu = numbered(line, "GPU")) current = &gpus[gpu->index];
+    const Strings parts = split(line, ",:");  // Link 0, P2P is supported: true
+    if (current == nullptr || parts.size() != 3 || !starts_with(line, "Link ")) continue;
+    const auto link = whole_number(trim(std::string_view(parts[0]).substr(4)));
+    if (!link || *link >= kMostIndexes || current->size() > kMostCapabilities) continue;
+    (*current)[printable(parts[1].substr(0, 80))][*link] = lower(parts[2]) == "true";
   }
-  const ptree& log = document.get_child("nvidia_smi_log", document);
-  GpuQuery query{log.get("driver_version", ""), {}};
-  for (const auto& [name, element] : log) {
-    if (name == "gpu" && query.gpus.size() < kMostIndexes) query.gpus.push_back(read_gpu(element));
-  }
-  if (query.gpus.empty() && log.count("fabric") > 0) query.gpus.push_back(read_gpu(log));
-  if (query.gpus.empty() && query.driver.empty()) return {};
-  return query;
+  return gpus;
 }
 
 }  // namespace clusterdetect

@@ -1,4 +1,4 @@
-// Parsers of what nvidia-smi prints. They take any text, and leave out what they do not know.
+// Parsers of nvidia-smi's plain text. They take any text, and leave out what they do not know.
 #pragma once
 
 #include <map>
@@ -19,6 +19,7 @@ struct GpuLinks {
   std::map<std::uint64_t, double> speeds;
   // Of `nvlink -e`: by link and name, the counters that are 0 on a healthy link.
   std::map<std::uint64_t, std::map<std::string, std::uint64_t>> errors;
+  bool says_all_inactive = false;
   // A line about a link was not understood.
   bool is_garbled = false;
 };
@@ -31,20 +32,9 @@ LinksByGpu parse_nvlink(std::string_view output);
 using Topology = std::map<std::uint64_t, std::map<std::uint64_t, std::uint64_t>>;
 Topology parse_topology(std::string_view output);
 
-struct QueriedGpu {
-  std::string model;
-  std::string firmware;
-  std::string fabric_state;
-  std::string fabric_status;
-  Variables fabric_health;
-};
-
-struct GpuQuery {
-  std::string driver;
-  std::vector<QueriedGpu> gpus;
-};
-
-// `-q -x`. Nothing if it is not that.
-std::optional<GpuQuery> parse_gpu_query(std::string_view output);
+// `nvlink -c`: by capability and link, whether the link has it.
+using LinkCapabilities = std::map<std::string, std::map<std::uint64_t, bool>>;
+using CapabilitiesByGpu = std::map<std::uint64_t, LinkCapabilities>;
+CapabilitiesByGpu parse_capabilities(std::string_view output);
 
 }  // namespace clusterdetect

@@ -5,7 +5,7 @@
 
 #include "node/framework/catalogue.h"
 #include "node/framework/wording.h"
-#include "node/nvidia/gpu_models.h"
+#include "node/nvidia/fabric.h"
 #include "node/nvidia/nvidia_facts.h"
 
 namespace clusterdetect {
@@ -19,10 +19,10 @@ std::uint64_t active_links(const GpuLinks& gpu) {
 // A GPU whose links are all down may be left out of the list altogether.
 LinksByGpu with_silent_gpus(Verdict& verdict, const LinksByGpu& listed, const GpuDetails& details,
                             const Topology& topology) {
-  const auto queried = details.query ? details.query->gpus : std::vector<QueriedGpu>{};
+  const auto& queried = details.gpus();
   const std::string usual_model = listed.empty() ? "" : listed.begin()->second.model;
   const auto model_of = [&](std::uint64_t index) {
-    return index < queried.size() ? printable(queried[index].model) : usual_model;
+    return index < queried.size() ? queried[index].model : usual_model;
   };
   LinksByGpu gpus = listed;
   if (!listed.empty()) {
@@ -62,7 +62,7 @@ Expectation expectation_for(const GpuLinks& gpu, const LinksByGpu& gpus, const C
     for (const auto& [link, speed] : peer.speeds) fastest = std::max(fastest, speed);
   }
   const GpuModel model = gpu_model(gpu.model);
-  const bool is_unbridged = model.needs_bridge && most_links == 0;
+  const bool is_unbridged = model.form == GpuForm::kCard && most_links == 0;
   const std::uint64_t usual_links = model.links == 0 || is_unbridged ? most_links : model.links;
   // Drivers differ by a few percent in what they print for one model.
   const double slowest = config.link_speed ? *config.link_speed * 0.995
@@ -71,8 +71,56 @@ Expectation expectation_for(const GpuLinks& gpu, const LinksByGpu& gpus, const C
           config.link_speed.value_or(std::max(model.link_speed, fastest)), slowest};
 }
 
-void judge_gpu(Verdict& verdict, const Config& config, const LinksByGpu& gpus,
-               std::uint64_t index) {
+// What the links of all GPUs are judged against.
+struct GpuBoard {
+  const Config& config;
+  const Pci& pci;
+  const std::vector<QueriedGpu>& queried;
+  const LinksByGpu& gpus;
+
+  [[nodiscard]] QueriedGpu details_of(std::uint64_t index) const {
+    return index < queried.size() ? queried[index] : QueriedGpu{};
+  }
+  [[nodiscard]] bool has_one_gpu() const {
+    return gpus.rbegin()->first == 0 && pci.nvidia_gpus.size() <= 1;
+  }
+};
+
+// Empty if nothing explains why links are off.
+std::string why_links_are_off(const GpuBoard& board, std::uint64_t index, std::uint64_t active) {
+  const QueriedGpu gpu = board.details_of(index);
+  if (gpu.has_mig) return "MIG mode turns NVLink off";
+  if (gpu.virtualization == GpuVirtualization::kVgpu)
+    return "a vGPU has only the links it is given";
+  const bool has_switch = !board.pci.nvswitches.empty() || reports_fabric(gpu, board.pci);
+  if (!has_switch && active > 0 &&
+      std::any_of(board.queried.begin(), board.queried.end(), std::mem_fn(&QueriedGpu::has_mig))) {
+    return "the links to GPUs in MIG mode are off";
+  }
+  const bool is_rented = gpu.virtualization == GpuVirtualization::kPassThrough &&
+                         board.has_one_gpu() && !board.config.links_per_gpu;
+  return is_rented && active == 0 ? "a virtual machine's only GPU has no peer" : "";
+}
+
+// For a GPU without any active link, when neither the table nor a peer says how many it has.
+void judge_linkless_gpu(Verdict& verdict, const GpuBoard& board, std::uint64_t index,
+                        const std::string& name) {
+  const GpuLinks& gpu = board.gpus.at(index);
+  const GpuForm form = gpu_model(gpu.model).form;
+  if (form == GpuForm::kCard || board.has_one_gpu() || board.config.links_per_gpu) return;
+  if (form == GpuForm::kModule || !board.pci.nvswitches.empty() ||
+      reports_fabric(board.details_of(index), board.pci)) {
+    verdict.fail(name + ": all links are inactive");
+  } else if (gpu.says_all_inactive || !gpu.speeds.empty()) {
+    verdict.warn(
+        name + ": all links are inactive, which is right only for a card without bridges",
+        "if this model has no links here, set nvlink.links_per_gpu = 0 in the configuration");
+  }
+}
+
+void judge_gpu(Verdict& verdict, const GpuBoard& board, std::uint64_t index) {
+  const Config& config = board.config;
+  const LinksByGpu& gpus = board.gpus;
   const GpuLinks& gpu = gpus.at(index);
   const Expectation expected = expectation_for(gpu, gpus, config);
   const std::uint64_t active = active_links(gpu);
@@ -97,10 +145,15 @@ void judge_gpu(Verdict& verdict, const Config& config, const LinksByGpu& gpus,
     verdict.error(name + ": a link's status cannot be understood", "run nvidia-smi nvlink -s");
     return;
   }
-  if (active < expected.links) {
+  const std::string excuse = why_links_are_off(board, index, active);
+  if (!excuse.empty()) {
+    if (active < expected.links) verdict.note(fmt::format("{}: {}", name, excuse));
+  } else if (active == 0 && expected.links == 0) {
+    judge_linkless_gpu(verdict, board, index, name);
+  } else if (active < expected.links) {
     // Bridges are optional, and clouds rent out single GPUs with their links switched off.
     const bool may_be_meant = active == 0 && !config.links_per_gpu &&
-                              (gpu_model(gpu.model).needs_bridge || gpus.rbegin()->first == 0);
+                              (gpu_model(gpu.model).form == GpuForm::kCard || board.has_one_gpu());
     verdict.add(may_be_meant ? Status::kWarn : Status::kFail,
                 fmt::format("{}: {} of {} links active{}{}", name, active, expected.links,
                             inactive.empty() ? "" : "; inactive: ", number_ranges(inactive)));
@@ -132,13 +185,32 @@ void judge_pairs(Verdict& verdict, const Topology& topology) {
   verdict.traits["NVLink pairs"] = std::to_string(pairs.size());
 }
 
+// GPUs whose links have a capability alike share a row.
+Table capability_table(const CapabilitiesByGpu& gpus) {
+  std::map<std::pair<std::string, std::map<std::uint64_t, bool>>, Numbers> alike;
+  for (const auto& [index, capabilities] : gpus) {
+    for (const auto& [name, links] : capabilities) alike[{name, links}].push_back(index);
+  }
+  Table table{{"gpus", "capability", "true_on_links", "false_on_links"}, {}};
+  for (const auto& [capability, indexes] : alike) {
+    Numbers with;
+    Numbers without;
+    for (const auto& [link, has_it] : capability.second) (has_it ? with : without).push_back(link);
+    table.rows.push_back({indexes, capability.first, with, without});
+  }
+  return table;
+}
+
 Verdict judge_links(const Config& config, const NvlinkStatus& status, const GpuDetails& details,
-                    const GpuTopology& topology) {
-  const bool is_demanded = config.links_per_gpu.value_or(0) > 0;
+                    const GpuTopology& topology, const NvlinkCapabilities& capabilities,
+                    const Pci& pci) {
+  const bool is_demanded = config.links_per_gpu.value_or(0) > 0 && !status.run.has_no_gpu;
   if (!status.run.was_run()) {
     return Verdict().add(is_demanded ? Status::kError : Status::kSkip, status.run.why_not,
                          "put nvidia-smi on PATH, since the configuration expects NVLink");
   }
+  if (status.run.has_declined() && status.gpus.empty() && !is_demanded)
+    return skipped(status.run.complaint());
   Verdict verdict = judge_nvidia_call(status.run, !status.gpus.empty());
   const bool is_whole = verdict.findings.empty();
   if (!is_whole && status.gpus.empty()) return verdict;
@@ -151,7 +223,7 @@ Verdict judge_links(const Config& config, const NvlinkStatus& status, const GpuD
   std::uint64_t active = 0;
   Strings speeds;
   for (const auto& [index, gpu] : gpus) {
-    judge_gpu(verdict, config, gpus, index);
+    judge_gpu(verdict, {config, pci, details.gpus(), gpus}, index);
     active += active_links(gpu);
     for (const auto& [link, speed] : gpu.speeds) {
       if (speed > 0 && speeds.size() < 8) add_once(speeds, fmt::format("{:g}", speed));
@@ -169,16 +241,20 @@ Verdict judge_links(const Config& config, const NvlinkStatus& status, const GpuD
     verdict.table = {};
   }
   judge_pairs(verdict, topology.peers);
+  if (!capabilities.gpus.empty()) {
+    verdict.json_tables["capabilities"] = capability_table(capabilities.gpus);
+  }
   return verdict;
 }
 
 }  // namespace
 
 Checks nvlink_checks() {
-  return {make_check("nvlink.links", "Each GPU has all its NVLinks, at full speed",
-                     "reset the GPU or reboot; if the links stay down, reseat the bridge or the "
-                     "module, and look for Xid errors in dmesg",
-                     judge_links)};
+  return {make_check(
+      "nvlink.links", "Each GPU has all its NVLinks, at full speed",
+      "see gpu.xid and gpu.fabricmanager for a cause; drain the node and reboot it, and if "
+      "the links stay down, have the bridge or the module serviced",
+      judge_links)};
 }
 
 }  // namespace clusterdetect

@@ -6,7 +6,7 @@
 #include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
 #include "node/framework/wording.h"
-#include "node/nvidia/gpu_models.h"
+#include "node/nvidia/fabric.h"
 #include "node/nvidia/nvidia_facts.h"
 
 namespace clusterdetect {
@@ -59,66 +59,42 @@ Verdict judge_errors(const Config& config, const NvlinkCounters& counters) {
                                   counted(links, "link")));
 }
 
-bool is_blank(const std::string& value) {
-  return has({"", "n/a", "not supported"}, lower(value));
-}
-
-// Empty for a GPU that has joined a healthy fabric.
-Finding fabric_fault(const QueriedGpu& gpu) {
+Verdict judge_gpu_fabric(const QueriedGpu& gpu) {
   constexpr const char* kReadLog =
       "read /var/log/fabricmanager.log for the switch or link at fault";
-  if (lower(gpu.fabric_state) != "completed") {
-    return {Status::kFail, fmt::format("the fabric state is '{}'", gpu.fabric_state), ""};
+  Verdict verdict;
+  if (!gpu.has_joined_fabric()) {
+    return verdict.fail(fmt::format("the fabric state is '{}'", gpu.fabric_state));
   }
-  if (!is_blank(gpu.fabric_status) && !contains(lower(gpu.fabric_status), "success")) {
-    return {Status::kFail, fmt::format("the fabric status is '{}'", gpu.fabric_status), kReadLog};
+  if (!gpu.fabric_status.empty() && !contains(lower(gpu.fabric_status), "success")) {
+    return verdict.fail(fmt::format("the fabric status is '{}'", gpu.fabric_status), kReadLog);
   }
   Variables health = gpu.fabric_health;
   if (lower(health["summary"]) == "unhealthy" || lower(health["route_unhealthy"]) == "true") {
-    return {Status::kFail, "the fabric is unhealthy", kReadLog};
+    return verdict.fail("the fabric is unhealthy", kReadLog);
   }
   if (lower(health["bandwidth"]) == "degraded" || contains(lower(health["summary"]), "limited")) {
-    return {Status::kWarn, "the fabric's bandwidth is degraded", kReadLog};
+    return verdict.warn("the fabric's bandwidth is degraded", kReadLog);
   }
-  return {Status::kPass, "joined the fabric", ""};
+  return verdict.pass("joined the fabric");
 }
 
 Verdict judge_fabric(const GpuDetails& details, const Pci& pci) {
-  if (!details.run.was_run()) return skipped(details.run.why_not);
-  if (details.run.has_declined()) return skipped(details.run.complaint());
-  Verdict verdict = judge_nvidia_call(details.run, details.query.has_value());
-  if (!verdict.findings.empty()) return verdict;
-  verdict.raw_output.clear();  // its tail is a list of clock speeds
-  std::map<std::string, std::pair<Finding, Numbers>> by_text;
-  std::uint64_t index = 0;
-  for (const auto& gpu : details.query.value_or(GpuQuery{}).gpus) {
-    // Without a switch the fabric manager cannot start, and is not needed.
-    const bool has_no_switch = pci.nvswitches.empty() && gpu_model(gpu.model).needs_bridge;
-    if (!is_blank(gpu.fabric_state) && !has_no_switch) {
-      const Finding finding = fabric_fault(gpu);
-      by_text[finding.text].first = finding;
-      by_text[finding.text].second.push_back(index);
-    }
-    ++index;
-  }
-  for (const auto& [text, group] : by_text) {
-    verdict.add(group.first.status, fmt::format("GPU {}: {}", number_ranges(group.second), text),
-                group.first.fix);
-  }
-  return by_text.empty() ? skipped("these GPUs report no fabric state") : verdict;
+  return judge_each_gpu(details, "these GPUs report no fabric state", [&](const QueriedGpu& gpu) {
+    return reports_fabric(gpu, pci) ? judge_gpu_fabric(gpu) : Verdict();
+  });
 }
 
 }  // namespace
 
 Checks nvlink_health_checks() {
   return {
-      make_check("nvlink.errors", "NVLink's error counters are zero",
-                 "counters add up since the last reset: reset them (nvidia-smi nvlink -re), and if "
-                 "they grow again, have the link serviced",
-                 judge_errors),
-      make_check("nvlink.fabric", "GPUs behind NVSwitch have joined the fabric",
-                 "systemctl enable --now nvidia-fabricmanager, in the driver's version; B200 and "
-                 "later boards also need the NVLink subnet manager (nvlsm)",
+      make_check(
+          "nvlink.errors", "NVLink's error counters are zero",
+          "counters add up since the last reset: note them, reset them (nvidia-smi nvlink -re, "
+          "up to Hopper), and if they grow again, have the link serviced",
+          judge_errors),
+      make_check("nvlink.fabric", "GPUs behind NVSwitch have joined the fabric", kFabricManagerFix,
                  judge_fabric),
   };
 }

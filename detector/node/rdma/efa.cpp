@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "core/binary/architecture.h"
-#include "core/binary/loader.h"
 #include "node/framework/catalogue.h"
+#include "node/nvidia/nvidia_facts.h"
+#include "node/rdma/nccl_plugins.h"
 #include "node/rdma/nccl_settings.h"
 #include "node/rdma/rdma_facts.h"
 
@@ -22,7 +22,12 @@ struct EfaPart {
 struct EfaSoftware {
   static constexpr const char* kSubject = "the EFA software";
   static EfaSoftware gather(Gatherer& gatherer);
-  std::vector<EfaPart> parts;  // none without an EFA device
+
+  bool has_device = false;
+  bool needs_plugin = false;
+  NcclPlugin found;  // the one that loads, else one that is found, else the first that NCCL tries
+  EfaPart plugin;
+  EfaPart fabric;
 };
 
 std::string installed_copy(Host& host, const Strings& prefixes, const std::string& name) {
@@ -35,57 +40,74 @@ std::string installed_copy(Host& host, const Strings& prefixes, const std::strin
   return {};
 }
 
-EfaPart read_plugin(Host& host, Loader& loader, const std::string& chosen) {
-  const Strings names = chosen.empty() ? Strings{"libnccl-net.so"}
-                                       : Strings{fmt::format("libnccl-net-{}.so", chosen), chosen};
-  EfaPart plugin{contains(chosen, ".so") ? chosen : names[0], {}, {}};
-  for (const auto& name : names) {
-    if (!plugin.loaded.empty()) break;
-    plugin.loaded = contains(name, "/") && host.is_file(name) ? name : loader.find(name).path;
-  }
-  plugin.installed =
-      installed_copy(host, {"/opt/amazon/*ofi-nccl", "/opt/aws-ofi-nccl"}, name_of(plugin.name));
-  return plugin;
-}
-
 EfaSoftware EfaSoftware::gather(Gatherer& gatherer) {
   const auto& devices = gatherer.get<RdmaDevices>().all;
   if (std::none_of(devices.begin(), devices.end(), std::mem_fn(&RdmaDevice::is_efa))) return {};
   Host& host = gatherer.host();
-  Loader loader(host, current_loader_settings(host, architecture_named(host.processor())));
-  const EfaPart plugin = read_plugin(host, loader, gatherer.get<NcclSettings>().net_plugin.value);
-  EfaPart fabric{"libfabric.so.1", {}, {}};
-  fabric.loaded = loader.find(fabric.name).path;
-  fabric.installed = installed_copy(host, {"/opt/amazon/efa"}, fabric.name);
-  if (!plugin.loaded.empty()) {
-    // The plugin's own run path may bring it.
-    for (const auto& library : loader.load(plugin.loaded)) {
-      if (library.name == fabric.name) fabric.loaded = library.path;
+  EfaSoftware software;
+  software.has_device = true;
+  software.needs_plugin = gatherer.get<GpuPresence>().count > 0;
+  for (const auto& plugin : gatherer.get<NcclPlugins>().all) {
+    const NcclPlugin& known = software.found;
+    if (known.file.empty() || (!known.loads() && plugin.loads()) ||
+        (known.path.empty() && !plugin.path.empty())) {
+      software.found = plugin;
     }
+    if (!software.plugin.installed.empty()) continue;
+    software.plugin.installed =
+        installed_copy(host, {"/opt/amazon/*ofi-nccl", "/opt/aws-ofi-nccl"}, name_of(plugin.file));
   }
-  return {{plugin, fabric}};
+  software.plugin.name = software.found.file;
+  software.plugin.loaded = software.found.path;
+  // The plugin's own run path may bring it.
+  software.fabric = {kLibfabricFile, software.found.libfabric,
+                     installed_copy(host, {"/opt/amazon/efa"}, kLibfabricFile)};
+  if (software.fabric.loaded.empty())
+    software.fabric.loaded = native_loader(host).find(kLibfabricFile).path;
+  return software;
 }
 
-Verdict judge_efa(const EfaSoftware& software) {
-  if (software.parts.empty()) return skipped("no EFA device");
-  Strings directories;
-  for (const auto& part : software.parts) {
-    if (part.loaded.empty()) add_once(directories, parent_of(part.installed));
+void judge_efa_part(Verdict& verdict, const EfaPart& part, const EfaSoftware& software) {
+  if (!part.loaded.empty()) {
+    verdict.pass(fmt::format("{} is found in {}", part.name, parent_of(part.loaded)));
+  } else if (part.installed.empty()) {
+    verdict.warn(part.name + " is not installed, so NCCL would use sockets instead of EFA");
+  } else {
+    Strings directories;
+    for (const EfaPart* one : {&software.plugin, &software.fabric}) {
+      if (one->loaded.empty() && !one->installed.empty())
+        add_once(directories, parent_of(one->installed));
+    }
+    verdict.fail(fmt::format("{} is in {}, where the loader does not look, so NCCL uses sockets",
+                             part.name, parent_of(part.installed)),
+                 fmt::format("export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}",
+                             join(directories, ":")));
+  }
+}
+
+Verdict judge_efa(const EfaSoftware& software, const NcclSettings& settings) {
+  if (!software.has_device) return skipped("no EFA device");
+  const NcclPlugin& found = software.found;
+  // Without a GPU or a plugin, libfabric is for MPI, whose own run path finds it.
+  if (!software.needs_plugin && !settings.net_plugin.is_set() && found.path.empty() &&
+      software.plugin.installed.empty()) {
+    return skipped("without an NVIDIA GPU, EFA needs no NCCL plugin");
   }
   Verdict verdict;
-  for (const auto& part : software.parts) {
-    if (!part.loaded.empty()) {
-      verdict.pass(fmt::format("{} loads from {}", part.name, parent_of(part.loaded)));
-    } else if (part.installed.empty()) {
-      verdict.warn(part.name + " is not installed, so NCCL would use sockets instead of EFA");
-    } else {
-      verdict.fail(
-          fmt::format("{} is in {}, where the loader does not look, so NCCL uses sockets",
-                      part.name, parent_of(part.installed)),
-          fmt::format("export LD_LIBRARY_PATH={}:$LD_LIBRARY_PATH", join(directories, ":")));
-    }
+  if (found.file.empty()) {
+    return verdict.add(
+        software.needs_plugin ? Status::kWarn : Status::kSkip,
+        settings.net_plugin.description + " turns the plugin off, so NCCL uses sockets",
+        "unset NCCL_NET_PLUGIN, unless that is meant");
   }
-  return verdict;
+  if (!found.problem.empty() && found.missing != Strings{kLibfabricFile}) {
+    verdict.fail(
+        fmt::format("{} cannot be loaded, so NCCL uses sockets: {}", found.path, found.problem),
+        "install what the plugin needs, or put it on LD_LIBRARY_PATH");
+  }
+  judge_efa_part(verdict, software.plugin, software);
+  judge_efa_part(verdict, software.fabric, software);
+  return software.needs_plugin ? verdict : verdict.soften();
 }
 
 }  // namespace

@@ -32,27 +32,12 @@ struct Memlock {
   static constexpr const char* kSubject = "the limits of this process";
   static Memlock gather(Gatherer& gatherer);
 
-  enum class Context { kShell, kService, kSlurm, kContainer, kPod };
   bool is_known = false;
   std::uint64_t soft = 0;
   std::uint64_t hard = 0;
   bool has_capability = false;
   bool capability_is_bounded = false;
-  Context context = Context::kShell;
 };
-
-Memlock::Context read_context(Host& host) {
-  using Context = Memlock::Context;
-  const std::string groups = read_value(host, "/proc/self/cgroup");
-  if (host.env("KUBERNETES_SERVICE_HOST") || contains(groups, "kubepods")) return Context::kPod;
-  if (host.env("SLURM_JOB_ID")) return Context::kSlurm;
-  if (exists(host, "/.dockerenv") || exists(host, "/run/.containerenv") ||
-      contains(groups, "/docker")) {
-    return Context::kContainer;
-  }
-  return contains(groups, "system.slice") || host.env("INVOCATION_ID") ? Context::kService
-                                                                       : Context::kShell;
-}
 
 bool has_ipc_lock(const std::string& status, std::string_view set) {
   constexpr unsigned kIpcLock = 14;
@@ -75,42 +60,47 @@ Memlock Memlock::gather(Gatherer& gatherer) {
   // The kernel honours the capability only in the first user namespace.
   const std::string user_map = read_value(host, "/proc/self/uid_map");
   const bool is_first_namespace = user_map.empty() || ends_with(user_map, "4294967295");
-  return {true,
-          leading_number(limits[0]).value_or(kUnlimited),
+  return {true, leading_number(limits[0]).value_or(kUnlimited),
           leading_number(limits[1]).value_or(kUnlimited),
-          is_first_namespace && has_ipc_lock(status, "CapEff:"),
-          has_ipc_lock(status, "CapBnd:"),
-          read_context(host)};
+          is_first_namespace && has_ipc_lock(status, "CapEff:"), has_ipc_lock(status, "CapBnd:")};
 }
 
 std::string limit_text(std::uint64_t limit) {
   return limit == kUnlimited ? "unlimited" : size_text(limit);
 }
 
-std::string memlock_fix(const Memlock& limit) {
+std::string memlock_fix(const Memlock& limit, const RunContext& context) {
   if (limit.hard >= kGiB) {
     return fmt::format("raise the soft limit in the job's script: ulimit -l {}",
                        limit.hard == kUnlimited ? "unlimited" : std::to_string(limit.hard / 1024));
   }
-  switch (limit.context) {
-    case Memlock::Context::kPod:
-      return "set LimitMEMLOCK=infinity for the container runtime's service, or make IPC_LOCK "
-             "effective (run as root, or setcap cap_ipc_lock+ep on the program)";
-    case Memlock::Context::kContainer:
-      return "start the container with --ulimit memlock=-1";
-    case Memlock::Context::kSlurm:
-      return "set LimitMEMLOCK=infinity in slurmd.service, and "
-             "PropagateResourceLimitsExcept=MEMLOCK in slurm.conf";
-    case Memlock::Context::kService:
-      return "set LimitMEMLOCK=infinity in the service's unit; systemd does not read limits.conf";
-    case Memlock::Context::kShell:
-      break;
+  if (context.container == Container::kPod) {
+    return "set LimitMEMLOCK=infinity for the container runtime's service, or make IPC_LOCK "
+           "effective (run as root, or setcap cap_ipc_lock+ep on the program)";
+  }
+  if (context.scheduler == Scheduler::kSlurm) {
+    return "set LimitMEMLOCK=infinity in slurmd.service, and "
+           "PropagateResourceLimitsExcept=MEMLOCK in slurm.conf";
+  }
+  if (context.is_job()) {
+    return "jobs inherit the limit of the scheduler's daemon on this node: set "
+           "LimitMEMLOCK=infinity "
+           "in its service";
+  }
+  if (context.is_container()) {
+    return "start the container with --ulimit memlock=-1; Apptainer and Enroot pass on the limit "
+           "of "
+           "the shell that starts them";
+  }
+  if (context.is_service) {
+    return "set LimitMEMLOCK=infinity in the service's unit; systemd does not read limits.conf";
   }
   return "add '* - memlock unlimited' to /etc/security/limits.conf, log in again and see that "
          "ulimit -l says unlimited; then run this check under the job's launcher too";
 }
 
-Verdict judge_memlock(const Memlock& limit, const RdmaDevices& devices) {
+Verdict judge_memlock(const Memlock& limit, const RdmaDevices& devices, const RdmaRole& role,
+                      const RunContext& context) {
   if (devices.all.empty()) return skipped(kNoRdmaDevice);
   if (!limit.is_known) return skipped("/proc/self does not tell the limits");
   Verdict verdict;
@@ -119,11 +109,11 @@ Verdict judge_memlock(const Memlock& limit, const RdmaDevices& devices) {
   if (limit.soft >= kGiB) return verdict.pass(text);
   if (limit.has_capability) return verdict.pass(text + ", lifted by an effective CAP_IPC_LOCK");
   verdict.add(limit.soft <= 64 * kMiB ? Status::kFail : Status::kWarn,
-              text + "; registering more memory than that will fail", memlock_fix(limit));
+              text + "; registering more memory than that will fail", memlock_fix(limit, context));
   if (limit.capability_is_bounded) {
     verdict.note("CAP_IPC_LOCK is in the bounding set, but not effective");
   }
-  return verdict;
+  return role.weigh(verdict);
 }
 
 struct SharedMemory {
@@ -156,17 +146,34 @@ SharedMemory SharedMemory::gather(Gatherer& gatherer) {
   return {space};
 }
 
-Verdict judge_shared_memory(const SharedMemory& memory, const GpuPresence& gpus, const Pci& pci) {
+// How many GPUs or NPUs this process can use, and so how many ranks a job may have here.
+struct Accelerators {
+  static constexpr const char* kSubject = "the usable accelerators";
+  static Accelerators gather(Gatherer& gatherer) {
+    const auto& pci = gatherer.get<Pci>();
+    const auto instincts = std::count_if(pci.amd_gpus.begin(), pci.amd_gpus.end(), is_amd_instinct);
+    return {std::max(
+        {gatherer.get<GpuPresence>().share.usable,
+         device_share(gatherer, static_cast<std::size_t>(instincts), "/dev/dri", "renderD*").usable,
+         device_share(gatherer, pci.npus.size(), "/dev", "davinci[0-9]*").usable})};
+  }
+  std::size_t usable = 0;
+};
+
+Verdict judge_shared_memory(const SharedMemory& memory, const Accelerators& accelerators) {
   if (!memory.space || memory.space->size == 0) return skipped("no /dev/shm with a size limit");
   const Space& space = *memory.space;
   const std::string text =
       fmt::format("/dev/shm has {} free of {}", size_text(space.free), size_text(space.size));
-  const bool has_several = std::max(gpus.count, pci.npus.size()) > 1;
+  const bool has_several = accelerators.usable > 1;
   if (space.is_read_only) return Verdict().warn("/dev/shm is read-only", "mount it read-write");
   if (space.free >= (has_several ? 900 : 256) * kMiB) return Verdict().pass(text);
-  return Verdict().add(has_several && space.free < 256 * kMiB ? Status::kFail : Status::kWarn,
-                       text + ", too little for ranks that share memory",
-                       space.size >= kGiB ? "delete what ended jobs left in /dev/shm" : "");
+  return Verdict().add(
+      has_several && space.free < 256 * kMiB ? Status::kFail : Status::kWarn,
+      text + ", too little for ranks that share memory",
+      space.size >= kGiB
+          ? "delete what ended jobs left in /dev/shm, and nothing that is still open (fuser)"
+          : "");
 }
 
 }  // namespace
@@ -177,7 +184,7 @@ Checks limit_checks() {
                  "raise the memlock limit where the job's processes are started", judge_memlock),
       make_check("limits.shm", "/dev/shm has room for the ranks' shared memory",
                  "give it 1 GB or more: docker run --shm-size=1g, an emptyDir with medium: Memory "
-                 "in Kubernetes, or mount -o remount,size=1G /dev/shm",
+                 "in Kubernetes, or on a host mount -o remount,size=50% /dev/shm",
                  judge_shared_memory),
   };
 }

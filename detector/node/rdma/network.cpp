@@ -1,116 +1,29 @@
 // Whether Gloo and NCCL will offer other nodes an address that they can reach.
-#include <arpa/inet.h>
 #include <fmt/format.h>
-#include <ifaddrs.h>
-#include <net/if.h>
 
 #include <algorithm>
-#include <array>
 
 #include "node/framework/catalogue.h"
-#include "node/framework/reading.h"
 #include "node/rdma/nccl_settings.h"
+#include "node/rdma/network_facts.h"
 
 namespace clusterdetect {
 namespace {
 
-struct Interface {
-  std::string name;
-  bool is_usable = false;  // up, and with an address where we can tell
-  bool is_infiniband = false;
-  Strings addresses;
-};
-
-struct Network {
-  static constexpr const char* kSubject = "the network interfaces";
-  static Network gather(Gatherer& gatherer);
-
-  std::vector<Interface> interfaces;
-  bool knows_addresses = false;
-  std::string own_name;
-  Strings own_addresses;  // by /etc/hosts alone, since DNS is another host
-  std::string gloo_interfaces;
-  std::string gloo_transport;
-};
-
-std::string address_text(const sockaddr* address) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  // NOLINTBEGIN(cppcoreguidelines-pro-type-reinterpret-cast)
-  if (address != nullptr && address->sa_family == AF_INET) {
-    ::inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(address)->sin_addr, text.data(),
-                text.size());
-  } else if (address != nullptr && address->sa_family == AF_INET6) {
-    ::inet_ntop(AF_INET6, &reinterpret_cast<const sockaddr_in6*>(address)->sin6_addr, text.data(),
-                text.size());
-  }
-  // NOLINTEND(cppcoreguidelines-pro-type-reinterpret-cast)
-  return text.data();
-}
-
-// Lines of "NAME up|down [ADDRESS]". None for a tree.
-Fact list_addresses(const Machine& machine) {
-  Fact lines;
-  ifaddrs* first = nullptr;
-  if (machine.is_rooted() || ::getifaddrs(&first) != 0) return lines;
-  for (const ifaddrs* entry = first; entry != nullptr; entry = entry->ifa_next) {
-    lines.push_back(fmt::format("{} {} {}", entry->ifa_name,
-                                (entry->ifa_flags & IFF_RUNNING) != 0 ? "up" : "down",
-                                address_text(entry->ifa_addr)));
-  }
-  ::freeifaddrs(first);
-  return lines;
-}
-
-std::vector<Interface> read_interfaces(Host& host, const Fact& address_lines) {
-  std::map<std::string, Interface> by_name;
-  for (const auto& line : address_lines) {
-    const Strings words = split(line, " ");
-    if (words.empty()) continue;
-    Interface& interface = by_name[words[0]];
-    if (words.size() < 3) continue;
-    interface.addresses.push_back(words[2]);
-    interface.is_usable |= words[1] == "up" && !starts_with(words[2], "fe80:");
-  }
-  for (const auto& name : address_lines.empty() ? host.list("/sys/class/net") : Strings{}) {
-    if (!host.is_directory("/sys/class/net/" + name)) continue;
-    by_name[name].is_usable =
-        !contains(read_value(host, "/sys/class/net/" + name + "/operstate"), "down");
-  }
-  std::vector<Interface> interfaces;
-  for (auto& [name, interface] : by_name) {
-    interface.name = name;
-    interface.is_infiniband = read_value(host, "/sys/class/net/" + name + "/type") == "32";
-    interfaces.push_back(interface);
-  }
-  return interfaces;
-}
-
-Network Network::gather(Gatherer& gatherer) {
-  Host& host = gatherer.host();
-  const Fact& address_lines = host.ask("interfaces", list_addresses);
-  Network network{read_interfaces(host, address_lines),
-                  !address_lines.empty(),
-                  host_name(host),
-                  {},
-                  env_value(host, "GLOO_SOCKET_IFNAME"),
-                  env_value(host, "GLOO_DEVICE_TRANSPORT")};
-  for (const auto& line : split(lower(read_value(host, "/etc/hosts")), "\n")) {
-    const Strings words = split(line.substr(0, line.find('#')), " \t");
-    if (has(words, lower(network.own_name))) network.own_addresses.push_back(words[0]);
-  }
-  return network;
+// Loopback, and the bridges and pipes to this node's own containers and guests.
+bool is_local_only(const std::string& name) {
+  constexpr std::size_t kDockerBridgeLength = 15;  // br- and twelve digits
+  const Strings starts = {"docker", "veth",   "virbr", "cni",  "flannel",
+                          "cali",   "podman", "lxc",   "lxdbr"};
+  return name == "lo" || (starts_with(name, "br-") && name.size() == kDockerBridgeLength) ||
+         std::any_of(starts.begin(), starts.end(),
+                     [&](auto& start) { return starts_with(name, start); });
 }
 
 // The interface that other nodes most likely reach. Empty if there is only loopback.
 std::string likely_interface(const Network& network) {
-  const Strings local_only = {"lo", "docker", "veth", "virbr", "br-", "cni", "flannel", "cali"};
-  for (const auto& interface : network.interfaces) {
-    const auto is_kind = [&](const std::string& start) {
-      return starts_with(interface.name, start);
-    };
-    if (interface.is_usable && std::none_of(local_only.begin(), local_only.end(), is_kind)) {
-      return interface.name;
-    }
+  for (const auto& address : network.running) {
+    if (!is_local_only(address.interface) && !address.is_link_local()) return address.interface;
   }
   return {};
 }
@@ -175,19 +88,70 @@ void judge_own_name(Verdict& verdict, const Network& network) {
                fix);
 }
 
-void judge_nccl_interfaces(Verdict& verdict, const Network& network, const NcclSetting& setting) {
-  const NcclFilter filter(setting.value);
-  Strings selected;
-  for (const auto& interface : network.interfaces) {
-    if (interface.is_usable && filter.selects(interface.name)) selected.push_back(interface.name);
+// The addresses that a list selects, in the order in which NCCL meets them.
+std::vector<InterfaceAddress> nccl_matches(const Network& network, const NcclSettings& settings,
+                                           std::string_view list) {
+  const NcclFilter filter(list);
+  std::vector<InterfaceAddress> matches;
+  for (const auto& address : network.running) {
+    const char* other_family = address.is_ipv6() ? "AF_INET" : "AF_INET6";
+    if (address.text == "::1" ||
+        (!address.text.empty() && settings.socket_family.value == other_family))
+      continue;
+    if (filter.selects(address.interface)) matches.push_back(address);
   }
-  const std::string fix = export_line(network, "NCCL_SOCKET_IFNAME");
-  if (selected.empty()) {
-    verdict.fail(setting.description + " selects no interface that is up", fix);
-  } else if (selected == Strings{"lo"}) {
-    verdict.warn(setting.description + " selects only loopback", fix);
+  return matches;
+}
+
+// NCCL takes a name as the beginning of names, unless a = leads the list.
+std::string nccl_export_line(const Network& network, const NcclSettings& settings) {
+  const std::string name = likely_interface(network);
+  if (name.empty()) return {};
+  const auto matches = nccl_matches(network, settings, name);
+  if (matches.empty())
+    return "unset NCCL_SOCKET_FAMILY, or give " + name + " an address of that family";
+  const bool is_ambiguous = std::any_of(matches.begin(), matches.end(),
+                                        [&](auto& match) { return match.interface != name; });
+  return fmt::format("export NCCL_SOCKET_IFNAME={}{}", is_ambiguous ? "=" : "", name);
+}
+
+// NCCL's bootstrap takes the first match, and does not try another.
+void judge_nccl_interface(Verdict& verdict, const Network& network, const NcclSettings& settings) {
+  const NcclSetting& setting = settings.socket_interface;
+  const bool is_set = setting.value.size() > 1;
+  if (settings.root_address.is_set()) {
+    verdict.note(settings.root_address.description + " makes NCCL start on that address's subnet");
+    return;
+  }
+  std::vector<InterfaceAddress> matches;
+  for (const auto& list : is_set ? Strings{setting.value}
+                                 : Strings{"ib", "^docker,lo,virbr", "docker", "lo", "virbr"}) {
+    if (matches.empty()) matches = nccl_matches(network, settings, list);
+  }
+  const std::string fix = nccl_export_line(network, settings);
+  if (!is_set && fix.empty()) return;
+  if (matches.empty()) {
+    verdict.fail((is_set ? setting : settings.socket_family).description +
+                     " selects no interface that is up",
+                 fix);
+    return;
+  }
+  const InterfaceAddress& first = matches[0];
+  const std::string text =
+      fmt::format("{}NCCL will use {}{}", is_set ? "with " + setting.description + ", " : "",
+                  first.interface, first.text.empty() ? "" : " (" + first.text + ")");
+  if (is_local_only(first.interface)) {
+    const bool is_accident = is_set && std::any_of(matches.begin(), matches.end(), [](auto& match) {
+                               return !is_local_only(match.interface) && !match.is_link_local();
+                             });
+    verdict.add(is_accident ? Status::kFail : Status::kWarn,
+                fmt::format("{}, the first match; other nodes cannot reach {}", text,
+                            first.interface == "lo" ? "loopback" : "it"),
+                fix);
+  } else if (first.is_link_local()) {
+    verdict.warn(text + ", a link-local address", fix);
   } else {
-    verdict.pass("NCCL's sockets will use " + join(selected, ", "));
+    verdict.pass(text);
   }
 }
 
@@ -196,9 +160,7 @@ Verdict judge_interfaces(const Network& network, const NcclSettings& settings) {
   const Strings gloo_names = split(network.gloo_interfaces, ",");
   for (const auto& name : gloo_names) judge_gloo_interface(verdict, network, name);
   if (gloo_names.empty()) judge_own_name(verdict, network);
-  if (settings.socket_interface.is_set() && !network.interfaces.empty()) {
-    judge_nccl_interfaces(verdict, network, settings.socket_interface);
-  }
+  if (!network.interfaces.empty()) judge_nccl_interface(verdict, network, settings);
   return verdict;
 }
 

@@ -4,8 +4,6 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "core/binary/architecture.h"
-#include "core/binary/loader.h"
 #include "node/framework/catalogue.h"
 #include "node/framework/reading.h"
 #include "node/rdma/nccl_settings.h"
@@ -159,7 +157,7 @@ VerbsLibraries VerbsLibraries::gather(Gatherer& gatherer) {
   Strings wanted;
   for (const auto& device : devices) add_once(wanted, device.provider);
   Host& host = gatherer.host();
-  Loader loader(host, current_loader_settings(host, architecture_named(host.processor())));
+  Loader loader = native_loader(host);
   const auto loadable = [&](const std::string& name) {
     std::string path = name.empty() || contains(name, "/") ? name : loader.find(name).path;
     return !path.empty() && loader.binary(path).kind == BinaryKind::kShared ? path : "";
@@ -219,9 +217,13 @@ void judge_unknown_driver(Verdict& verdict, const VerbsLibrary& library,
   }
 }
 
-Verdict judge_providers(const RdmaDevices& devices, const VerbsLibraries& libraries) {
+Verdict judge_providers(const RdmaDevices& devices, const VerbsLibraries& libraries,
+                        const RdmaRole& role) {
   if (devices.all.empty()) return skipped(kNoRdmaDevice);
   if (libraries.copies.empty()) {
+    if (role.kind != RdmaRole::Kind::kFabric) {
+      return skipped("there is no libibverbs, and ordinary Ethernet cards need none");
+    }
     return Verdict().fail(
         "the loader finds no libibverbs.so.1, so programs fall back to TCP",
         "install the run-time packages: libibverbs1 and ibverbs-providers (Debian, Ubuntu), "
@@ -242,7 +244,7 @@ Verdict judge_providers(const RdmaDevices& devices, const VerbsLibraries& librar
     }
     if (!unneeded.empty()) verdict.note("missing, and not needed here: " + join(unneeded, ", "));
   }
-  return verdict;
+  return role.weigh(verdict);
 }
 
 }  // namespace

@@ -7,9 +7,12 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <set>
 
 #include "core/base/path.h"
+#include "node/framework/pci.h"
 #include "node/framework/reading.h"
+#include "node/rdma/nccl_settings.h"
 
 namespace clusterdetect {
 namespace {
@@ -18,7 +21,7 @@ constexpr const char* kDevices = "/sys/class/infiniband";
 constexpr const char* kVerbsDevices = "/sys/class/infiniband_verbs";
 
 // How a kernel driver's name begins, and its provider, where the two differ.
-constexpr std::array<std::pair<const char*, const char*>, 11> kProviders = {{
+constexpr std::array<std::pair<const char*, const char*>, 12> kProviders = {{
     {"mlx5", "mlx5"},
     {"mlx4", "mlx4"},
     {"hfi1", "hfi1verbs"},
@@ -26,6 +29,7 @@ constexpr std::array<std::pair<const char*, const char*>, 11> kProviders = {{
     {"ib_mthca", "mthca"},
     {"ice", "irdma"},
     {"i40e", "irdma"},
+    {"idpf", "irdma"},
     {"bnxt", "bnxt_re"},
     {"qede", "qedr"},
     {"hns", "hns"},
@@ -83,13 +87,17 @@ int open_error(Host& host, const std::string& node) {
 }
 
 // Device names to their uverbs names.
-Variables read_verbs_names(Host& host, const Strings& devices) {
+Variables read_verbs_names(Host& host) {
   Variables names;
   for (const auto& name : host.list(kVerbsDevices, "uverbs*")) {
     names[read_value(host, join_path(kVerbsDevices, name) + "/ibdev")] = name;
   }
-  if (!names.empty()) return names;
-  // Where that class is masked, libibverbs asks by netlink. The kernel numbers both in one order.
+  return names;
+}
+
+// Where that class is masked, libibverbs asks by netlink. The kernel numbers both in one order.
+Variables guess_verbs_names(Host& host, const Strings& devices) {
+  Variables names;
   const Strings& nodes = host.list("/dev/infiniband", "uverbs*");
   for (std::size_t i = 0; i < devices.size() && !nodes.empty(); ++i) {
     names[devices[i]] = "uverbs" + std::to_string(i);
@@ -105,12 +113,26 @@ RdmaDevice read_device(Host& host, const std::string& name, std::string verbs_na
   device.provider = read_provider(host, directory, device.is_iwarp);
   device.board = read_value(host, directory + "/board_id");
   device.firmware = read_value(host, directory + "/fw_ver");
+  const std::string parent = name_of(host.real_path(directory + "/device"));
+  if (is_pci_address(parent)) device.pci_address = parent;
+  device.pci_model = lower(read_value(host, directory + "/device/device"));
+  device.is_virtual_function = host.stat(directory + "/device/physfn").is_link;
   const Strings& own = host.list(directory + "/device/infiniband_verbs", "uverbs*");
   if (own.size() == 1) verbs_name = own[0];
   if (verbs_name.empty()) return device;
   device.node = "/dev/infiniband/" + verbs_name;
   device.open_error = open_error(host, device.node);
   return device;
+}
+
+// The kernel gives such a sub-device its parent's PCI function and no uverbs device. rdma-core
+// names it smiN, and an administrator may choose another name.
+bool is_management_device(Host& host, const std::string& name, const Variables& verbs_names) {
+  if (starts_with(name, "smi") && whole_number(name.substr(3))) return true;
+  const Strings& siblings = host.list(join_path(kDevices, name) + "/device/infiniband");
+  return verbs_names.count(name) == 0 &&
+         std::any_of(siblings.begin(), siblings.end(),
+                     [&](const std::string& other) { return verbs_names.count(other) > 0; });
 }
 
 // The lines of the answer for each port.
@@ -140,12 +162,12 @@ std::string read_firmware_lines(const Machine& machine, const RdmaDevice& device
 }
 
 // On mlx5 each read is a firmware command that may block for a minute and cannot be interrupted.
-// Gives those lines, or one line that says why not.
-const Fact& ask_firmware(Gatherer& gatherer, const RdmaDevice& device, const Strings& ports) {
-  return gatherer.host().ask("rdma-ports " + device.name, [&](const Machine& machine) {
-    const auto read = [&] { return read_firmware_lines(machine, device, ports); };
-    if (machine.is_rooted()) return split(read(), "\n");
-    const Finished finished = run_apart(read, gatherer.time_left());
+// Gives the lines that `read` makes, or one line that says why not.
+const Fact& ask_firmware(Gatherer& gatherer, const std::string& question,
+                         const std::function<std::string(const Machine&)>& read) {
+  return gatherer.host().ask(question, [&](const Machine& machine) {
+    if (machine.is_rooted()) return split(read(machine), "\n");
+    const Finished finished = run_apart([&] { return read(machine); }, gatherer.time_left());
     return finished.succeeded() ? split(finished.output, "\n") : Fact{finished.ending()};
   });
 }
@@ -169,7 +191,9 @@ RdmaPorts read_ports(Gatherer& gatherer, const RdmaDevice& device) {
   const std::string directory = join_path(kDevices, device.name) + "/ports";
   const Strings& numbers = host.list(directory);
   if (numbers.empty()) return {{}, {directory + " lists no port"}, {}};
-  const Fact& lines = ask_firmware(gatherer, device, numbers);
+  const Fact& lines = ask_firmware(
+      gatherer, "rdma-ports " + device.name,
+      [&](const Machine& machine) { return read_firmware_lines(machine, device, numbers); });
   if (lines.size() != numbers.size() * kFirmwareAttributes.size() + 1) {
     return {{}, {fmt::format("reading the ports of {} {}", device.name, join(lines, " "))}, {}};
   }
@@ -196,7 +220,70 @@ RdmaPorts read_ports(Gatherer& gatherer, const RdmaDevice& device) {
   return ports;
 }
 
+// The product data marks only some functions of the ConnectX-7 that manages a board's NVSwitches,
+// and only root can read it. But no network card has four InfiniBand functions, as that one does.
+void set_switch_managers_aside(RdmaPorts& ports, const std::vector<RdmaDevice>& devices) {
+  constexpr std::size_t kFunctions = 4;
+  std::map<std::string, std::size_t> functions;
+  for (const auto& port : ports.all) {
+    const RdmaDevice& device = port.device;
+    if (device.pci_model == "0x1021" && !device.is_virtual_function && port.is_infiniband() &&
+        port.rate <= 100) {
+      ++functions[device.card()];
+    }
+  }
+  for (const auto& device : devices) {
+    if (has(ports.switch_management, device.name)) functions[device.card()] = kFunctions;
+  }
+  std::vector<RdmaPort> kept;
+  for (const auto& port : ports.all) {
+    if (functions[port.device.card()] == kFunctions) {
+      ports.switch_management.push_back(port.device.name);
+    } else {
+      kept.push_back(port);
+    }
+  }
+  ports.all = std::move(kept);
+}
+
+RdmaCounters read_counters(Gatherer& gatherer, const RdmaPort& port) {
+  const auto read = [&](const Machine& machine) {
+    std::string lines;
+    for (const char* name : {"link_error_recovery", "local_link_integrity_errors", "symbol_error",
+                             "port_rcv_errors"}) {
+      const auto path =
+          fmt::format("{}/ports/{}/counters/{}", port.device.directory(), port.number, name);
+      lines += fmt::format("{}={}\n", name, trim(machine.open(path).read_to_end(64)));
+    }
+    return lines;
+  };
+  const Fact& lines = ask_firmware(gatherer, "rdma-counters " + port.name(), read);
+  if (lines.size() == 1) {
+    return {{}, {fmt::format("reading the counters of {} {}", port.name(), lines[0])}};
+  }
+  PortCounters counters;
+  for (const auto& [name, text] : parse_assignments(join(lines, "\n"))) {
+    if (const auto count = whole_number(text)) counters[name] = *count;
+  }
+  if (port.times_downed > 0) counters["link_downed"] = port.times_downed;
+  return {{{port.name(), counters}}, {}};
+}
+
 }  // namespace
+
+bool RdmaDevice::is_general_purpose() const {
+  const Strings providers = {"irdma", "bnxt_re", "qedr", "hns", "ocrdma", "cxgb4", "mana"};
+  const Strings connectx_lx = {"0x1015", "0x101f"};
+  return has(providers, provider) || (provider == "mlx5" && has(connectx_lx, pci_model));
+}
+
+std::string RdmaDevice::card() const {
+  return pci_address.empty() ? name : pci_address.substr(0, pci_address.rfind('.'));
+}
+
+std::string RdmaDevice::directory() const {
+  return join_path(kDevices, name);
+}
 
 RdmaDevices RdmaDevices::gather(Gatherer& gatherer) {
   Host& host = gatherer.host();
@@ -204,12 +291,18 @@ RdmaDevices RdmaDevices::gather(Gatherer& gatherer) {
   // mlx5_2 before mlx5_10
   std::stable_sort(names.begin(), names.end(),
                    [](const auto& a, const auto& b) { return a.size() < b.size(); });
-  Variables verbs_names = read_verbs_names(host, names);
+  Variables verbs_names = read_verbs_names(host);
+  const auto is_left_out = [&](const std::string& name) {
+    return !host.is_directory(join_path(kDevices, name)) ||
+           is_management_device(host, name, verbs_names);
+  };
+  names.erase(std::remove_if(names.begin(), names.end(), is_left_out), names.end());
+  if (verbs_names.empty()) verbs_names = guess_verbs_names(host, names);
   RdmaDevices devices;
-  for (const auto& name : names) {
-    if (!host.is_directory(join_path(kDevices, name))) continue;
-    devices.all.push_back(read_device(host, name, verbs_names[name]));
-  }
+  for (const auto& name : names) devices.all.push_back(read_device(host, name, verbs_names[name]));
+  devices.may_be_subset =
+      std::any_of(devices.all.begin(), devices.all.end(), std::mem_fn(&RdmaDevice::opens)) &&
+      device_share(gatherer, names.size(), "/dev/infiniband", "uverbs*").may_be_subset;
   return devices;
 }
 
@@ -221,7 +314,49 @@ RdmaPorts RdmaPorts::gather(Gatherer& gatherer) {
     append(ports.problems, some.problems);
     append(ports.switch_management, some.switch_management);
   }
+  set_switch_managers_aside(ports, gatherer.get<RdmaDevices>().all);
   return ports;
+}
+
+RdmaCounters RdmaCounters::gather(Gatherer& gatherer) {
+  const auto read = [&](const RdmaPort& port) {
+    return port.is_active() ? read_counters(gatherer, port) : RdmaCounters{};
+  };
+  RdmaCounters counters;
+  for (const auto& some : side_by_side(gatherer.get<RdmaPorts>().all, read)) {
+    counters.by_port.insert(some.by_port.begin(), some.by_port.end());
+    append(counters.problems, some.problems);
+  }
+  return counters;
+}
+
+RdmaRole RdmaRole::gather(Gatherer& gatherer) {
+  constexpr std::size_t kCardsOfAFabric = 4;
+  constexpr double kRateOfAFabric = 100;
+  const auto& config = gatherer.get<Config>();
+  std::set<std::string> cards;
+  for (const auto& device : gatherer.get<RdmaDevices>().all) {
+    if (!device.is_general_purpose()) return {};
+    cards.insert(device.card());
+  }
+  if (cards.empty() || cards.size() >= kCardsOfAFabric || config.active_ports > 0U ||
+      config.port_rate || gatherer.get<NcclSettings>().hca.is_set()) {
+    return {};
+  }
+  const auto& ports = gatherer.get<RdmaPorts>();
+  RdmaRole role{ports.problems.empty() ? Kind::kUnused : Kind::kFabric};
+  for (const auto& port : ports.all) {
+    if (port.is_active())
+      role.kind =
+          std::max(role.kind, port.rate < kRateOfAFabric ? Kind::kIncidental : Kind::kFabric);
+  }
+  return role;
+}
+
+Verdict RdmaRole::weigh(Verdict verdict) const {
+  if (kind == Kind::kUnused)
+    return skipped("the only RDMA devices are Ethernet ports without a link");
+  return kind == Kind::kIncidental ? verdict.soften() : verdict;
 }
 
 bool Gid::is_ipv4() const {

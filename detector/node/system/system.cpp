@@ -5,6 +5,7 @@
 
 #include "core/base/path.h"
 #include "node/framework/catalogue.h"
+#include "node/framework/pci.h"
 #include "node/framework/reading.h"
 #include "node/framework/wording.h"
 
@@ -82,7 +83,7 @@ struct KubernetesTools {
     // On a workstation kubectl has nothing to agree with, and is slower than all other checks.
     const auto& config = gatherer.get<Config>();
     if (config.min_kubernetes.empty() && config.max_kubernetes.empty() &&
-        find_tool(gatherer.host(), "kubelet").empty() &&
+        gatherer.get<Pci>().npus.empty() && find_tool(gatherer.host(), "kubelet").empty() &&
         find_tool(gatherer.host(), "kubeadm").empty()) {
       return {};
     }
@@ -127,9 +128,13 @@ Verdict judge_kubernetes(const Config& config, const KubernetesTools& tools) {
   Strings listed;
   Strings versions;
   Strings releases;
+  Strings absent;
   for (const auto& run : tools.runs) {
-    if (!run.was_run()) continue;
     const std::string tool = split(run.name, " ")[0];
+    if (!run.was_run()) {
+      absent.push_back(tool);
+      continue;
+    }
     const std::string version = kubernetes_version(run.finished.output);
     if (!run.finished.succeeded() || version.empty()) {
       verdict.error(run.finished.succeeded() ? run.not_understood() : run.complaint(),
@@ -144,6 +149,12 @@ Verdict judge_kubernetes(const Config& config, const KubernetesTools& tools) {
   }
   if (listed.empty())
     return verdict.findings.empty() ? skipped("no kubelet or kubeadm to ask") : verdict;
+  if (!absent.empty()) {
+    verdict.warn(
+        fmt::format("this node has Kubernetes tools, but no {}", join(absent, " or ")),
+        "install them in the version of the others; on a node that kubeadm does not manage, "
+        "use --skip system.kubernetes");
+  }
   if (versions.size() == 1) return verdict.pass(join(listed, ", "));
   return verdict.add(releases.size() > 1 ? Status::kFail : Status::kWarn,
                      "the versions differ: " + join(listed, ", "));

@@ -1,0 +1,119 @@
+// How NVIDIA GPUs are set up, and what occupies them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "node/framework/catalogue.h"
+#include "node/framework/wording.h"
+#include "node/nvidia/gpu_models.h"
+#include "node/nvidia/nvidia_facts.h"
+
+namespace clusterdetect {
+namespace {
+
+void compare_with_peer(Verdict& verdict, const QueriedGpu& gpu, const QueriedGpu& peer) {
+  const auto warn_once = [&](const std::string& text, const char* fix) {
+    const auto is_same = [&](const Finding& finding) { return finding.fix == fix; };
+    if (std::none_of(verdict.findings.begin(), verdict.findings.end(), is_same))
+      verdict.warn(text, fix);
+  };
+  const GpuMemory& memory = gpu.memory;
+  if (memory.has_ecc == false && peer.memory.has_ecc == true) {
+    warn_once(
+        "ECC is off, and on for a like GPU",
+        "unless that is meant: nvidia-smi -e 1 -i ADDRESS, which takes effect at the next reboot");
+  }
+  // ECC and MIG both take memory away.
+  if (memory.has_ecc == peer.memory.has_ecc && !gpu.has_mig && memory.mebibytes > 0 &&
+      memory.mebibytes < peer.memory.mebibytes / 20 * 19 &&
+      gpu_model(gpu.model).form != GpuForm::kCard) {
+    warn_once(fmt::format("{} MiB of memory, and a like GPU has {}", memory.mebibytes,
+                          peer.memory.mebibytes),
+              "ask the vendor why this GPU has less memory");
+  }
+  if (gpu.default_power_limit == peer.default_power_limit && gpu.power_limit > 0 &&
+      gpu.power_limit < peer.power_limit / 20 * 19) {
+    warn_once(fmt::format("its power limit is {} W, and a like GPU's {} W", gpu.power_limit,
+                          peer.power_limit),
+              "find out who set the limits; within the node's power budget, nvidia-smi -pl WATTS "
+              "-i ADDRESS evens them");
+  }
+}
+
+// Cards of one model come from many makers, but a board's modules are flashed together.
+void compare_firmware(Verdict& verdict, const QueriedGpu& gpu, const std::vector<QueriedGpu>& all) {
+  if (gpu.firmware.empty() || gpu_model(gpu.model).form != GpuForm::kModule) return;
+  std::map<std::string, std::size_t> uses;
+  for (const auto& peer : all) {
+    if (peer.model == gpu.model && !peer.firmware.empty()) ++uses[peer.firmware];
+  }
+  const std::size_t own_uses = uses[gpu.firmware];
+  for (const auto& [firmware, count] : uses) {
+    if (firmware == gpu.firmware || count < own_uses) continue;
+    verdict.warn(fmt::format("its VBIOS is {}, and a like GPU's {}", gpu.firmware, firmware),
+                 "at the next maintenance, install the board vendor's firmware bundle");
+    return;
+  }
+}
+
+Verdict judge_settings(const GpuDetails& details) {
+  return judge_each_gpu(details, kNoNvidiaGpu, [&](const QueriedGpu& gpu) {
+    Verdict verdict;
+    for (const auto& peer : details.gpus()) {
+      if (peer.model == gpu.model && !peer.is_lost) compare_with_peer(verdict, gpu, peer);
+    }
+    compare_firmware(verdict, gpu, details.gpus());
+    if (verdict.findings.empty()) verdict.pass("no setting falls short of a like GPU's");
+    if (gpu.memory.has_ecc) verdict.traits["GPU ECC"] = gpu.memory.has_ecc == true ? "on" : "off";
+    if (gpu.power_limit > 0)
+      verdict.traits["GPU power limit"] = fmt::format("{} W", gpu.power_limit);
+    verdict.traits["MIG"] = gpu.has_mig ? "on" : "off";
+    return verdict;
+  });
+}
+
+struct EndedGpuProcesses {
+  static constexpr const char* kSubject = "the processes on the GPUs";
+  static EndedGpuProcesses gather(Gatherer& gatherer) {
+    EndedGpuProcesses ended;
+    for (const auto& gpu : gatherer.get<GpuDetails>().gpus()) {
+      for (const auto& process : gpu.compute_processes) {
+        const auto status = read_value(gatherer.host(), fmt::format("/proc/{}/stat", process.id));
+        if (contains(status, ") Z ")) ended.ids.insert(process.id);
+      }
+    }
+    return ended;
+  }
+  std::set<std::uint64_t> ids;
+};
+
+Verdict judge_processes(const Config& config, const GpuDetails& details,
+                        const EndedGpuProcesses& ended) {
+  return judge_each_gpu(details, kNoNvidiaGpu, [&](const QueriedGpu& gpu) {
+    Verdict verdict;
+    for (const auto& process : gpu.compute_processes) {
+      const bool has_ended = ended.ids.count(process.id) > 0;
+      const Status usually = has_ended ? Status::kWarn : Status::kPass;
+      verdict.add(
+          config.expects_idle_gpus ? Status::kFail : usually,
+          fmt::format("{} by process {} ({})", has_ended ? "still held, after its end," : "in use",
+                      process.id, process.name));
+    }
+    return verdict.findings.empty() ? verdict.pass("no compute process is visible") : verdict;
+  });
+}
+
+}  // namespace
+
+Checks gpu_use_checks() {
+  return {
+      make_check("gpu.settings", "Like NVIDIA GPUs are set up alike",
+                 "give like GPUs the same settings", judge_settings),
+      make_check("gpu.processes", "No leftover process holds an NVIDIA GPU",
+                 "find the process's owner and job (ps -fp ID); end it only if that job is over",
+                 judge_processes),
+  };
+}
+
+}  // namespace clusterdetect
