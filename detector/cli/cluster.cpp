@@ -77,7 +77,7 @@ void prepare_directory(const std::string& directory) {
 }
 
 NodeReport report_of(const Attendance& node) {
-  NodeReport report{{}, node.host, node.why_lost, {}, {}};
+  NodeReport report{{}, node.host, node.why_lost, {}, {}, {}};
   try {
     if (!node.report.empty()) report = parse_node_report(node.report);
   } catch (const InputError& error) {
@@ -100,6 +100,17 @@ void save(const std::string& directory, const Attendance& node, const std::strin
   write_own_file(join_path(directory, file), dump_json(json), kNodeReportTitle);
 }
 
+// A mistyped setting is refused here, not by each node.
+void refuse_bad_settings(Gatherer& gatherer) {
+  try {
+    gatherer.get<Detection>();
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    print_remark(error.what());  // a mount that hangs here may be in order on the nodes
+  }
+}
+
 int survey(const Session& session, const ClusterOptions& options) {
   Host& host = *session.host();
   if (options.launcher.empty()) throw InputError("name a launcher: detect cluster -- srun -N 4");
@@ -108,8 +119,8 @@ int survey(const Session& session, const ClusterOptions& options) {
   const std::string config_text = read_config_text(options.checks);
   const Config config = config_of(options.checks, config_text);
   const NodeRequest request = request_of(session, options.checks, config_text, config);
-  (void)session.detect(
-      Depth::kFirstUsable);  // a mistyped setting is refused here, not by each node
+  const auto gatherer = make_gatherer(session, config);
+  refuse_bad_settings(*gatherer);
   LaunchPlan plan = plan_launch(host, options.launcher,
                                 {options.program.empty() ? own_program() : options.program,
                                  "cluster", "--as-node", encode_request(request)});
@@ -139,7 +150,7 @@ int survey(const Session& session, const ClusterOptions& options) {
     // Without a host there is no file that a later run would replace.
     if (!nodes[i].host.empty()) save(options.output_directory, nodes[i], reasons[i]);
   }
-  return status;
+  return leave(*gatherer, status);
 }
 
 }  // namespace

@@ -39,6 +39,22 @@ class Compare(ComparisonTest):
         self.assertEqual(result["differences"], [])
         self.assertEqual([(one["id"], one["hosts"]) for one in result["failures"]], [("rdma.ports", "gpu[01-03]")])
 
+    def test_a_warning_that_all_nodes_share_is_shown_and_exits_0(self):
+        directory = self.nodes(3, lambda number, report: report["checks"][0].update(status="warn", findings=["slow"]))
+        self.assertEqual([(one["id"], one["hosts"]) for one in self.compare(directory)["warnings"]],
+                         [("rdma.ports", "gpu[01-03]")])
+        self.assertIn("Warnings:\n  gpu[01-03]: rdma.ports warn: as on gpu01, slow", self.detect("compare", directory).stdout)
+
+    def test_gpu_health_is_compared(self):
+        odd = {"ecc_mode.current_ecc": "Disabled", "gpu_power_readings.current_power_limit": "500.00 W",
+               "pci.pci_gpu_link_info.pcie_gen.max_link_gen": 4, "remapped_rows.remapped_row_pending": "Yes"}
+        for name, change in [("a", {}), ("b", {"remapped_rows.remapped_row_unc": 2}), ("c", odd)]:
+            self.tool("nvidia-smi", {"-q -x": query([H100], changes={0: change})})
+            self.doctor("--only", "gpu", "--output", f"{name}.json", live=True)
+        self.assertEqual(self.odd_ones(self.compare("a.json", "b.json", "c.json")), {
+            "GPU ECC": {"c": "off"}, "GPU power limit": {"c": "500 W"}, "GPU PCIe generation": {"c": "4"},
+            "gpu.memory": {"c": "warn"}})
+
     def test_what_is_missing_differs_unless_it_was_not_asked(self):
         def change(number, report):
             if number == 1:
@@ -54,6 +70,7 @@ class Compare(ComparisonTest):
         def change(number, report):
             report["checks"][0]["traits"] = {f"part {n}": str(number % (n + 2)) for n in range(40)}
             report["checks"][1].update(id=f"site.{number % 9}", status="fail", fix="mend it")
+            report["checks"].append({"id": f"site.soft{number % 5}", "status": "warn", "fix": "mend it"})
 
         directory = self.nodes(300, change)
         self.assertLessEqual(len(self.detect("compare", directory).stdout.splitlines()), 24)
@@ -68,7 +85,7 @@ class Compare(ComparisonTest):
                 answers["nvlink -s"] = gpu_links(0, H100, [26.562] * 18) + gpu_links(1, H100, [26.562] * 17)
                 self.write(port + "/rate", "200 Gb/sec (4X HDR)\n")
                 self.write(port + "/../../fw_ver", "28.1.1\n")
-            self.write(port + "/counters/link_downed", str(ord(name)))
+            self.write(port + "/counters/link_downed", str(ord(name) % 8))
             self.tool("nvidia-smi", answers)
             self.doctor("--output", f"{name}.json", live=True)
         self.assertEqual(self.odd_ones(self.compare("a.json", "b.json", "c.json")), {

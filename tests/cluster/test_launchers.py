@@ -1,4 +1,4 @@
-"""Real mpiexec and pdsh, and launchers that misbehave."""
+"""Real mpiexec, pdsh and clush, and launchers that misbehave."""
 
 import json
 import shutil
@@ -39,7 +39,7 @@ class Launchers(ComparisonTest):
                 validate(report, "checks")
 
     def test_alike_ranks_exit_0_whichever_mpi_launches_them(self):
-        finished = self.detect("cluster", "--skip", "system", "--", "mpiexec.mpich", "-n", "4")
+        finished = self.detect("cluster", "--skip", "system,net", "--", "mpiexec.mpich", "-n", "4")
         self.assertEqual((finished.returncode, finished.stdout),
                          (0, "4 nodes, all alike: localhost:rank[0-3]\nNo check failed.\n"))
 
@@ -56,6 +56,20 @@ class Launchers(ComparisonTest):
         self.assertIn("n2: no route to n2", result["launcher_output"])
         self.assertEqual(json.loads((self.scratch / "out/n4.json").read_text())["packages"]["nccl"]["version"], "2.19.3")
         self.assertEqual(self.lost(self.compare("out")), ["n2", "n3"])
+
+    def test_clush_that_gathers_its_output_with_a_hung_host(self):
+        self.script("ssh", """while case $1 in n?) false;; esac; do shift; done
+            [ $1 != n2 ] || exec sleep 600; shift; exec sh -c "$*" """)
+        for options in [["-bw", "n[1-3]"], ["-f", "4", "--dshbak", "-Nwn[1-3]"]]:
+            result = self.cluster("--timeout", "1", "--only", "system.disk", "--", "clush", *options)
+            self.assertEqual(([node["name"] for node in result["nodes"]], self.lost(result)), (["n1", "n3"], ["n2"]))
+
+    def test_a_mount_that_hangs_here_does_not_outlast_the_timeout(self):
+        self.env["PYTHONPATH"] = self.at("/stuck/python")
+        block = ["exec 7<>/dev/fuse", f"mount -i -c -t fuse -o fd=7,rootmode=40000,user_id=0,group_id=0 stuck {self.root}/stuck"]
+        finished = self.detect("cluster", "--timeout", "1", "--only", "system.disk", "--", "env", "-u", "PYTHONPATH",
+                               prefix=self.mounted(*block), timeout=30)
+        self.assertIn("1 node: localhost", finished.stdout)
 
     def test_a_node_that_freezes_after_it_began(self):
         site = self.config("""[[check]]\nid = "freeze"

@@ -73,8 +73,11 @@ void Comparer::add(const NodeReport& report) {
   }
   for (const auto& check : report.failures) {
     comparison_.nodes.back().failed_checks.push_back(check.id);
-    failures_.try_emplace({check.id, check.status}, Failure{check, {}})
+    failures_.try_emplace({check.id, check.status}, FlaggedNodes{check, {}})
         .first->second.nodes.push_back(node);
+  }
+  for (const auto& check : report.warnings) {
+    warnings_.try_emplace(check.id, FlaggedNodes{check, {}}).first->second.nodes.push_back(node);
   }
 }
 
@@ -87,6 +90,7 @@ Comparison Comparer::finish() const {
     }
   }
   for (const auto& [key, failure] : failures_) comparison.failures.push_back(failure);
+  for (const auto& [id, warning] : warnings_) comparison.warnings.push_back(warning);
   comparison.groups = groups_of(comparison);
   return comparison;
 }

@@ -22,8 +22,8 @@ struct Difference {
   std::vector<Variant> variants;  // the most common first
 };
 
-struct Failure {
-  FailedCheck check;  // as the first such node put it
+struct FlaggedNodes {
+  FlaggedCheck check;  // as the first such node put it
   NodeSet nodes;
 };
 
@@ -42,7 +42,8 @@ struct Comparison {
   std::vector<ComparedNode> nodes;
   std::vector<NodeSet> groups;  // of alike nodes, the largest first
   std::vector<Difference> differences;
-  std::vector<Failure> failures;
+  std::vector<FlaggedNodes> failures;
+  std::vector<FlaggedNodes> warnings;  // they alone leave a comparison clean
   std::vector<LostNode> lost;
   Strings launcher_output;  // its last words, if a node was lost
 
@@ -67,7 +68,8 @@ class Comparer {
 
   Comparison comparison_;
   std::map<std::string, Part> parts_;
-  std::map<std::pair<std::string, std::string>, Failure> failures_;
+  std::map<std::pair<std::string, std::string>, FlaggedNodes> failures_;
+  std::map<std::string, FlaggedNodes> warnings_;
 };
 
 }  // namespace clusterdetect

@@ -15,7 +15,7 @@ Json comparison_json(const Comparison& comparison) {
     return json;
   };
   Json json = {{"schema", 1}};
-  for (const char* list : {"nodes", "groups", "differences", "failures", "lost"})
+  for (const char* list : {"nodes", "groups", "differences", "failures", "warnings", "lost"})
     json[list] = Json::array();
   for (const auto& node : comparison.nodes) {
     json["nodes"].push_back(
@@ -29,13 +29,17 @@ Json comparison_json(const Comparison& comparison) {
     }
     json["differences"].push_back({{"subject", difference.subject}, {"values", std::move(values)}});
   }
-  for (const auto& [check, nodes] : comparison.failures) {
-    json["failures"].push_back(with_nodes({{"id", check.id},
-                                           {"status", check.status},
-                                           {"finding", check.finding},
-                                           {"fix", check.fix}},
-                                          nodes));
-  }
+  const auto add_flagged = [&](const char* list, const std::vector<FlaggedNodes>& all) {
+    for (const auto& [check, nodes] : all) {
+      json[list].push_back(with_nodes({{"id", check.id},
+                                       {"status", check.status},
+                                       {"finding", check.finding},
+                                       {"fix", check.fix}},
+                                      nodes));
+    }
+  };
+  add_flagged("failures", comparison.failures);
+  add_flagged("warnings", comparison.warnings);
   for (const auto& node : comparison.lost)
     json["lost"].push_back({{"name", node.name}, {"why", node.why}});
   json["launcher_output"] = comparison.launcher_output;

@@ -27,9 +27,11 @@ class Writer {
       text_ += fmt::format("{}{}: {}\n", counted(c.nodes.size(), "node"),
                            c.nodes.size() > 1 ? ", all alike" : "", hosts(c.names(c.groups[0])));
     }
-    section("Differences:", untold_differences(), 8,
+    section("Differences:", untold_differences(), c.warnings.empty() ? 8 : 4,
             [&](const Difference* one) { return difference(*one); });
-    section("Failed checks:", c.failures, 3, [&](const Failure& one) { return failure(one); });
+    section("Failed checks:", c.failures, 3, [&](const auto& one) { return flagged(one); });
+    section("Warnings:", c.warnings, c.failures.empty() ? 3 : 1,
+            [&](const auto& one) { return flagged(one); });
     section("Lost:", lost_by_cause(), 3,
             [&](const auto& one) { return fmt::format("{}: {}", hosts(one.second), one.first); });
     section("The launcher said:", c.launcher_output, c.launcher_output.size(),
@@ -85,7 +87,7 @@ class Writer {
     return join(parts, "; ");
   }
 
-  std::string failure(const Failure& one) {
+  std::string flagged(const FlaggedNodes& one) {
     const Strings names = comparison_.names(one.nodes);
     const Strings fixes = split(one.check.fix, "\n");
     return fmt::format("{}: {} {}: {}{}{}", hosts(names), printable(one.check.id), one.check.status,
@@ -94,13 +96,16 @@ class Writer {
                        fixes.empty() ? "" : "\n    fix: " + printable(fixes[0]));
   }
 
-  // That a check fails here and passes elsewhere is told under the failures.
+  // That a check fails or warns here and passes elsewhere is told in its own section.
   [[nodiscard]] std::vector<const Difference*> untold_differences() const {
     std::vector<const Difference*> untold;
     for (const auto& one : comparison_.differences) {
-      const auto is_told = [&](const Failure& failure) { return failure.check.id == one.subject; };
+      const auto is_in = [&](const std::vector<FlaggedNodes>& all) {
+        return std::any_of(all.begin(), all.end(),
+                           [&](auto& told) { return told.check.id == one.subject; });
+      };
       if (one.variants.size() > 2 ||
-          std::none_of(comparison_.failures.begin(), comparison_.failures.end(), is_told)) {
+          (!is_in(comparison_.failures) && !is_in(comparison_.warnings))) {
         untold.push_back(&one);
       }
     }

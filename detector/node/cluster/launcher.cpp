@@ -70,6 +70,41 @@ void shield_from_hydra(Strings& words) {
   words.insert(start, {"/bin/sh", "-c", R"("$@" || exit 1)", "sh"});
 }
 
+// These options make clush hold all output until its last node ends, so that one hung node would
+// lose every report, or drop the labels that name the nodes.
+Strings without_gathering(const Strings& words) {
+  constexpr std::string_view kWithValue = "wxgXsltuofRO";
+  Strings kept = {words.at(0)};
+  for (std::size_t i = 1; i < words.size(); ++i) {
+    const std::string& word = words[i];
+    if (word == "--dshbak" || word == "--diff") continue;
+    if (word == "--" || !starts_with(word, "-")) {  // the user's own wrapper
+      kept.insert(kept.end(), words.begin() + static_cast<std::ptrdiff_t>(i), words.end());
+      break;
+    }
+    bool takes_next = false;
+    if (starts_with(word, "--")) {
+      kept.push_back(word);
+      takes_next =
+          has({"--hostfile",        "--machinefile", "--topology", "--pick",   "--user",
+               "--fanout",          "--worker",      "--options",  "--option", "--group",
+               "--groupsource",     "--groupsconf",  "--conf",     "--color",  "--connect_timeout",
+               "--command_timeout", "--remote",      "--mode",     "--outdir", "--errdir"},
+              word);
+    } else {
+      // Letters may be joined, as in -bw, and the first that takes a value takes the rest.
+      const auto valued = std::min(word.find_first_of(kWithValue), word.size());
+      for (const char letter : word.substr(1, valued - 1)) {
+        if (!contains("bBLN", {&letter, 1})) kept.push_back({'-', letter});
+      }
+      if (valued < word.size()) kept.push_back("-" + word.substr(valued));
+      takes_next = valued + 1 == word.size();
+    }
+    if (takes_next && i + 1 < words.size()) kept.push_back(words[++i]);
+  }
+  return kept;
+}
+
 std::string for_remote_shell(const std::string& word) {
   const bool is_plain = std::all_of(word.begin(), word.end(), [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("/._-+", {&c, 1});
@@ -85,12 +120,13 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
   if (program.empty())
     throw InputError(fmt::format("the launcher {} is not a program on PATH", launcher[0]));
   launcher[0] = program;
+  if (name == "clush") launcher = without_gathering(launcher);
 
   LaunchPlan plan;
   plan.roster.labels_name_nodes = name == "pdsh" || name == "clush";
   if (plan.roster.labels_name_nodes) plan.roster.hosts = listed_hosts(launcher);
-  const bool uses_shell = name == "ssh" || (plan.roster.labels_name_nodes &&
-                                            !has(option_values(launcher, "-R"), "exec"));
+  const bool uses_shell = name == "ssh" || name == "clush" ||
+                          (name == "pdsh" && !has(option_values(launcher, "-R"), "exec"));
 
   // Left to themselves, launchers answer one process's death by killing all the others.
   if (contains(name_of(host.real_path(program)), "hydra")) shield_from_hydra(launcher);

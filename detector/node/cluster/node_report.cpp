@@ -125,8 +125,9 @@ void add_check(NodeReport& report, CheckEntry& check) {
   report.traits[id][id] = status;
   // Of a check that could not look, nothing more is known.
   if (status != "error") report.traits[id + " traits"] = std::move(check.traits);
-  if (status == "fail" || status == "error") {
-    report.failures.push_back({id, status, check.fields["findings"], check.fields["fix"]});
+  if (status == "fail" || status == "error" || status == "warn") {
+    (status == "warn" ? report.warnings : report.failures)
+        .push_back({id, status, check.fields["findings"], check.fields["fix"]});
   }
 }
 
@@ -138,6 +139,7 @@ NodeReport parse_node_report(std::string_view json) {
   NodeReport report{printable(picker.top["name"]),
                     printable(picker.top["host"]),
                     printable(picker.top["lost"]),
+                    {},
                     {},
                     {}};
   const std::string& schema = picker.top["schema"];

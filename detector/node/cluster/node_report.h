@@ -9,7 +9,7 @@ namespace clusterdetect {
 
 constexpr const char* kNodeReportTitle = "ClusterDetect node";
 
-struct FailedCheck {
+struct FlaggedCheck {
   std::string id;
   std::string status;
   std::string finding;  // the worst
@@ -24,7 +24,8 @@ struct NodeReport {
   // Subjects and their values, by the part of the report that tells of them. Nodes are compared
   // only on parts that both have, so a run with --only is no difference.
   std::map<std::string, Variables> traits;
-  std::vector<FailedCheck> failures;
+  std::vector<FlaggedCheck> failures;
+  std::vector<FlaggedCheck> warnings;
 };
 
 // Reads the JSON of `detect`, `doctor`, `verify` or a node of `cluster`. Throws InputError.
