@@ -20,13 +20,14 @@ struct VerifyOptions {
   std::string launcher;
 };
 
-Blueprint read_blueprint() {
-  Blueprint blueprint{{}, module_directory()};
-  for (const std::string name : {"CMakeLists.txt", "say.h", "ibverbs.cpp", "gloo.cpp", "nccl.cpp",
-                                 "nccl_allreduce.cpp", "mpi.cpp"}) {
-    blueprint.files[name] = read_template("verify/" + name);
+ProjectSources read_sources() {
+  ProjectSources sources{{}, module_directory()};
+  for (const std::string name :
+       {"CMakeLists.txt", "say.h", "ibverbs.cpp", "gloo.cpp", "nccl.cpp", "nccl_allreduce.cpp",
+        "mpi.cpp", "rdmacm.cpp", "ucx.cpp", "libfabric.cpp", "hccl.cpp"}) {
+    sources.files[name] = read_template("verify/" + name);
   }
-  return blueprint;
+  return sources;
 }
 
 // Less what CMake must work out itself, and requirements, which must not stop the other builds.
@@ -65,16 +66,17 @@ int verify(const Session& session, const VerifyOptions& options) {
   config.timeout = config.timeout.value_or(kRunTimeout);
   Variables variables = session.variables();
   const MpiJob job{options.ranks, launcher_words(options, *session.host(), variables)};
-  const auto gatherer = make_gatherer(session.with_variables(variables), config);
+  const auto gatherer = make_gatherer(session.with_variables(variables), config,
+                                      {"RDMACM", "UCX", "Libfabric", "RCCL", "HCCL"});
   const Report& report = gatherer->get<Detection>().report;
   const int detected = announce(report);
   if (detected == kExitBadInput) return detected;
 
   int status = kExitFailed;
   {
-    const DeferredInterrupt deferred;  // until the workshop has removed its directory
-    Workshop workshop(read_blueprint, definitions_of(variables));
-    status = run_and_report("verify", verify_checks(workshop, job), options.checks, *gatherer);
+    const DeferredInterrupt deferred;  // until the project has removed its directory
+    TestProject project(read_sources, definitions_of(variables));
+    status = run_and_report("verify", verify_checks(project, job), options.checks, *gatherer);
   }
   return leave(*gatherer, std::max(detected, status));
 }

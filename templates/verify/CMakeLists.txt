@@ -40,9 +40,40 @@ if(ClusterDetect_MPI_FOUND)
   add_program(mpi ClusterDetect::MPI)
 endif()
 
+# These are looked for only on request.
+set(further_packages RDMACM UCX Libfabric RCCL HCCL)
+foreach(package IN LISTS further_packages)
+  find_package(${package} QUIET)
+endforeach()
+
+if(RDMACM_FOUND)
+  add_program(rdmacm RDMACM::rdmacm)
+endif()
+
+if(UCX_FOUND)
+  add_program(ucx UCX::ucp)
+endif()
+
+if(Libfabric_FOUND)
+  add_program(libfabric Libfabric::fabric)
+endif()
+
+if(RCCL_FOUND)
+  add_executable(verify_rccl nccl.cpp)
+  target_link_libraries(verify_rccl PRIVATE RCCL::rccl ${CMAKE_DL_LIBS})
+  target_compile_definitions(verify_rccl PRIVATE WITH_RCCL)
+endif()
+
+if(HCCL_FOUND)
+  add_program(hccl HCCL::hccl ${CMAKE_DL_LIBS})
+endif()
+
 # With a toolchain file, only CMake knows these.
 set(answers "cross=${CMAKE_CROSSCOMPILING}\n")
 foreach(package IBVerbs Gloo NCCL MPI)
   string(APPEND answers "${package}=${ClusterDetect_${package}_FOUND}\n")
+endforeach()
+foreach(package IN LISTS further_packages)
+  string(APPEND answers "${package}=${${package}_FOUND}\n")
 endforeach()
 file(WRITE "${CMAKE_BINARY_DIR}/answers.txt" "${answers}")

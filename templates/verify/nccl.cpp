@@ -1,6 +1,13 @@
 // Compares the version of the library that loads with the header's.
 #include <dlfcn.h>
+
+#ifdef WITH_RCCL
+#include <rccl/rccl.h>
+constexpr const char* kLibrary = "RCCL ";
+#else
 #include <nccl.h>
+constexpr const char* kLibrary = "NCCL ";
+#endif
 
 #include <string>
 
@@ -26,7 +33,7 @@ int main() {
   Dl_info place{};
   const bool is_shared = dladdr(dlsym(RTLD_NEXT, "ncclGetVersion"), &place) != 0;
   const std::string text =
-      "NCCL " + loaded +
+      kLibrary + loaded +
       (is_shared ? " loads from " + std::string(place.dli_fname) : " is linked in");
   if (loaded != header) {
     say("fail", text + ", but the header is " + header);

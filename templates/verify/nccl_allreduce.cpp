@@ -28,10 +28,22 @@ struct Driver {
                                : reinterpret_cast<int (*)(Arguments...)>(function)(arguments...);
   }
 
+  // "802 (CUDA_ERROR_SYSTEM_NOT_READY: system not yet initialized)"
+  std::string describe(int status) const {
+    const char* name = nullptr;
+    const char* meaning = nullptr;
+    attempt("cuGetErrorName", status, &name);
+    attempt("cuGetErrorString", status, &meaning);
+    const std::string number = std::to_string(status);
+    return name == nullptr || meaning == nullptr ? number
+                                                 : number + " (" + name + ": " + meaning + ")";
+  }
+
   template <class... Arguments>
   void call(const char* name, Arguments... arguments) const {
     const int status = attempt(name, arguments...);
-    if (status != 0) end("fail", name + (" failed with CUDA error " + std::to_string(status)));
+    if (status == -1) end("fail", std::string("the driver's libcuda.so.1 has no ") + name);
+    if (status != 0) end("fail", name + (" failed with CUDA error " + describe(status)));
   }
 };
 

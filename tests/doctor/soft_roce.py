@@ -12,7 +12,7 @@ from pathlib import Path
 from harness import DETECT
 from rigs import require, rig
 
-MODULES = ["virtio_pci", "9pnet_virtio", "9p", "veth", "crc32_generic", "ib_uverbs", "rdma_rxe"]
+MODULES = ["virtio_pci", "9pnet_virtio", "9p", "veth", "crc32_generic", "ib_uverbs", "rdma_ucm", "rdma_rxe"]
 
 INIT = """#!/bin/busybox sh
 /bin/busybox --install -s /bin
@@ -66,7 +66,7 @@ def make_kernel(directory):
 def run_in_guest(script, timeout=600):
     """Runs a shell script with $DETECT set, and gives the files that it left, by name."""
     require("qemu-system-x86_64")
-    kernel = rig("kernel", make_kernel)
+    kernel = rig("kernel-with-rdma-cm", make_kernel)
     with tempfile.TemporaryDirectory() as out:
         Path(out, "script").write_text(f"export DETECT='{DETECT}'\n{PREAMBLE}{script}")
         share = "local,security_model=none,multidevs=remap"

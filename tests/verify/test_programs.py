@@ -31,7 +31,9 @@ int ncclGroupEnd() {
 TWO_GPU_DRIVER = """
 #include <stdlib.h>
 #include <string.h>
-int cuInit() { return 0; } int cuDeviceGet() { return 0; } int cuCtxSetCurrent() { return 0; }
+int cuGetErrorName(int code, const char** name) { return !(*name = "CUDA_ERROR_SYSTEM_NOT_READY"); }
+int cuGetErrorString(int code, const char** text) { return !(*text = "system not yet initialized"); }
+int cuInit() { return getenv("NO_FABRIC") ? 802 : 0; } int cuDeviceGet() { return 0; } int cuCtxSetCurrent() { return 0; }
 int cuDevicePrimaryCtxRetain() { return 0; } int cuCtxSynchronize() { return 0; }
 int cuDeviceGetCount(int* count) { *count = 2; return 0; }
 int cuMemAlloc_v2(void** memory, size_t size) { return !(*memory = malloc(size)); }
@@ -65,6 +67,35 @@ class Programs(VerifyTest):
         self.assert_check(self.verify(*options)["nccl.allreduce"], "pass", "2 GPUs")
         self.env["DROP_ONE"] = 1
         self.assert_check(self.verify(*options)["nccl.allreduce"], "fail", "the sum is wrong")
+        self.env["NO_FABRIC"] = 1
+        self.assert_check(self.verify(*options)["nccl.allreduce"], "fail", "802 (CUDA_ERROR_SYSTEM_NOT_READY: system")
+
+    def test_real_ucx_libfabric_and_rdmacm(self):
+        checks = self.verify("--only", "ucx,libfabric,rdmacm.build")
+        self.assertEqual([check["status"] for check in checks.values()], ["pass"] * 5, checks)
+        self.env.update(UCX_TLS="absent", FI_PROVIDER="absent")
+        checks = self.verify("--only", "ucx.message,libfabric.provider")
+        self.assert_check(checks["ucx.message"], "fail", "ucp_init")
+        self.assert_check(checks["libfabric.provider"], "fail", "fi_getinfo")
+
+    def test_made_up_rccl_and_hccl(self):
+        self.write("/rocm/include/rccl/rccl.h", (self.nccl("/nccl", "2.22.3") / "include/nccl.h").read_text())
+        for prefix, code in [("/rocm", 22203), ("/old", 21805)]:
+            self.library(f"{prefix}/lib/librccl.so.1", f"int ncclGetVersion(int* code) {{ return !(*code = {code}); }}"
+                         "void ncclCommInitRank() {} void ncclAllReduce() {}", "-Wl,-soname,librccl.so.1")
+        self.write("/cann/include/hccl/hccl.h", 'extern "C" int HcclGetRootInfo(void*);\n')
+        self.library("/cann/lib/libhccl.so", "void HcclGetRootInfo() {} void HcclAllReduce() {} void HcclCommInitRootInfo() {}")
+        self.write("/etc/ascend_install.info", f"Driver_Install_Path_Param={self.at('/ascend')}\n")
+        self.write("/ascend/driver/version.info")
+        options = ["verify", "--json", "--only", "rccl,hccl", f"-DRCCL_ROOT={self.at('/rocm')}", f"-DHCCL_ROOT={self.at('/cann')}"]
+        with_driver = self.mounted(f"mount -t overlay -o lowerdir={self.root}/etc:/etc none /etc")
+        checks = self.checks_of(self.detect(*options, prefix=with_driver))
+        self.assert_check(checks["rccl.version"], "pass", "RCCL 2.22.3")
+        self.assert_check(checks["hccl.load"], "pass", "/cann/lib/libhccl.so")
+        self.env["LD_LIBRARY_PATH"] = self.at("/old/lib")
+        checks = self.checks_of(self.detect(*options))
+        self.assert_check(checks["rccl.version"], "fail", "2.18.5")
+        self.assert_check(checks["hccl.load"], "skip", "no Ascend driver")
 
     def test_a_build_that_fails_shows_the_compilers_words(self):
         prefix = self.nccl("/nccl", "2.27.3")

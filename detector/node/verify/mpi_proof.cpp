@@ -53,8 +53,8 @@ void explain_failure(Verdict& verdict, const MpiSetup& mpi, const LauncherProgra
 
 }  // namespace
 
-Verdict prove_mpi(Workshop& workshop, Gatherer& gatherer, const MpiJob& job) {
-  if (auto obstacle = workshop.obstacle(gatherer, "MPI", "mpi")) return *obstacle;
+Verdict prove_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job) {
+  if (auto obstacle = project.obstacle(gatherer, "MPI", "mpi")) return *obstacle;
   Host& host = gatherer.host();
   const auto& mpi = gatherer.get<MpiSetup>();
   Strings words = job.launcher;
@@ -70,7 +70,7 @@ Verdict prove_mpi(Workshop& workshop, Gatherer& gatherer, const MpiJob& job) {
   const std::string ranks = std::to_string(job.ranks);
   append(words, {"-n", ranks});
   const std::string who = fmt::format("`{}`", join(words, " "));
-  append(words, {workshop.program("mpi"), ranks});
+  append(words, {project.program("mpi"), ranks});
 
   Command command{words, gatherer.timeout()};
   command.grace = kLauncherGrace;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "node/ascend/ascend_facts.h"
 #include "node/mpi/mpi_facts.h"
 #include "node/nvidia/nvidia_facts.h"
 #include "node/rdma/rdma_facts.h"
@@ -9,15 +10,15 @@
 namespace clusterdetect {
 namespace {
 
-Verdict run_program(const Workshop& workshop, const Gatherer& gatherer, const std::string& name,
+Verdict run_program(const TestProject& project, const Gatherer& gatherer, const std::string& name,
                     const Strings& arguments = {}) {
-  Strings words = {workshop.program(name)};
+  Strings words = {project.program(name)};
   append(words, arguments);
   return judge_program("the test program", run_command({words, gatherer.timeout()}));
 }
 
-Verdict prove_verbs(Workshop& workshop, Gatherer& gatherer) {
-  if (auto obstacle = workshop.obstacle(gatherer, "IBVerbs", "ibverbs")) return *obstacle;
+Verdict prove_verbs(TestProject& project, Gatherer& gatherer) {
+  if (auto obstacle = project.obstacle(gatherer, "IBVerbs", "ibverbs")) return *obstacle;
   const auto& devices = gatherer.get<RdmaDevices>().all;
   if (devices.empty()) return skipped(kNoRdmaDevice);
   Strings names;
@@ -25,16 +26,16 @@ Verdict prove_verbs(Workshop& workshop, Gatherer& gatherer) {
     if (device.opens()) names.push_back(device.name);
   }
   if (names.empty()) return Verdict().fail("no RDMA device's node can be opened");
-  return run_program(workshop, gatherer, "ibverbs", names);
+  return run_program(project, gatherer, "ibverbs", names);
 }
 
-Verdict prove_gloo_tcp(Workshop& workshop, Gatherer& gatherer) {
-  if (auto obstacle = workshop.obstacle(gatherer, "Gloo", "gloo")) return *obstacle;
-  return run_program(workshop, gatherer, "gloo", {workshop.new_directory("tcp-store")});
+Verdict prove_gloo_tcp(TestProject& project, Gatherer& gatherer) {
+  if (auto obstacle = project.obstacle(gatherer, "Gloo", "gloo")) return *obstacle;
+  return run_program(project, gatherer, "gloo", {project.new_directory("tcp-store")});
 }
 
-Verdict prove_gloo_verbs(Workshop& workshop, Gatherer& gatherer) {
-  if (auto obstacle = workshop.obstacle(gatherer, "Gloo", "gloo")) return *obstacle;
+Verdict prove_gloo_verbs(TestProject& project, Gatherer& gatherer) {
+  if (auto obstacle = project.obstacle(gatherer, "Gloo", "gloo")) return *obstacle;
   const Report& report = gatherer.get<Detection>().report;
   const Install* gloo = report.chosen("gloo");
   if (gloo == nullptr || !has(gloo->features, "ibverbs"))
@@ -52,71 +53,123 @@ Verdict prove_gloo_verbs(Workshop& workshop, Gatherer& gatherer) {
   }
   const Gid* gid = port->best_gid();
   return run_program(
-      workshop, gatherer, "gloo",
-      {workshop.new_directory("verbs-store"), port->device.name, std::to_string(port->number),
+      project, gatherer, "gloo",
+      {project.new_directory("verbs-store"), port->device.name, std::to_string(port->number),
        std::to_string(gid == nullptr ? 0 : gid->index)});
 }
 
-Verdict prove_nccl_version(Workshop& workshop, Gatherer& gatherer) {
-  if (auto obstacle = workshop.obstacle(gatherer, "NCCL", "nccl")) return *obstacle;
-  return run_program(workshop, gatherer, "nccl");
+using Prove = std::function<Verdict(TestProject&, Gatherer&)>;
+
+// For a package's program that needs nothing of this node.
+Prove by_running(const std::string& package) {
+  return [package](TestProject& project, Gatherer& gatherer) {
+    const auto obstacle = project.obstacle(gatherer, package, lower(package));
+    return obstacle ? *obstacle : run_program(project, gatherer, lower(package));
+  };
 }
 
-Verdict prove_nccl_allreduce(Workshop& workshop, Gatherer& gatherer) {
-  if (auto obstacle = workshop.obstacle(gatherer, "NCCL", "nccl")) return *obstacle;
+Verdict prove_rdmacm(TestProject& project, Gatherer& gatherer) {
+  if (auto obstacle = project.obstacle(gatherer, "RDMACM", "rdmacm")) return *obstacle;
+  const auto& devices = gatherer.get<RdmaDevices>().all;
+  if (std::all_of(devices.begin(), devices.end(), std::mem_fn(&RdmaDevice::is_efa))) {
+    return skipped("no InfiniBand, RoCE or iWARP device");
+  }
+  return run_program(project, gatherer, "rdmacm");
+}
+
+Verdict prove_libfabric(TestProject& project, Gatherer& gatherer) {
+  if (auto obstacle = project.obstacle(gatherer, "Libfabric", "libfabric")) return *obstacle;
+  const auto& devices = gatherer.get<RdmaDevices>().all;
+  const bool has_efa = std::any_of(devices.begin(), devices.end(), [](const RdmaDevice& device) {
+    return device.is_efa() && device.opens();
+  });
+  return run_program(project, gatherer, "libfabric", has_efa ? Strings{"efa"} : Strings{});
+}
+
+Verdict prove_hccl(TestProject& project, Gatherer& gatherer) {
+  if (auto obstacle = project.obstacle(gatherer, "HCCL", "hccl")) return *obstacle;
+  // The library needs the driver's, which a machine that only builds does not have.
+  const auto& driver = gatherer.get<AscendDriver>();
+  if (!driver.has_libraries && !driver.has_version_file) return skipped("no Ascend driver");
+  return run_program(project, gatherer, "hccl");
+}
+
+Verdict prove_nccl_allreduce(TestProject& project, Gatherer& gatherer) {
+  if (auto obstacle = project.obstacle(gatherer, "NCCL", "nccl")) return *obstacle;
   if (gatherer.get<GpuPresence>().count == 0) return skipped("no NVIDIA GPU");
-  if (auto obstacle = workshop.obstacle(gatherer, "NCCL", "nccl_allreduce")) return *obstacle;
-  return run_program(workshop, gatherer, "nccl_allreduce");
+  if (auto obstacle = project.obstacle(gatherer, "NCCL", "nccl_allreduce")) return *obstacle;
+  return run_program(project, gatherer, "nccl_allreduce");
 }
 
 // `Kinds` are gathered from the start, since their deadline does not wait for the builds.
 template <class... Kinds>
-Check proof(const std::string& id, std::string description, std::string fix, Workshop& workshop,
-            const std::function<Verdict(Workshop&, Gatherer&)>& prove) {
+Check proof(const std::string& id, std::string description, std::string fix, TestProject& project,
+            const Prove& prove) {
   return {id,
           std::move(description),
           std::move(fix),
-          [&workshop, prove](Gatherer& gatherer) { return prove(workshop, gatherer); },
+          [&project, prove](Gatherer& gatherer) { return prove(project, gatherer); },
           [](Gatherer& gatherer) { gatherer.start<Detection>(), (gatherer.start<Kinds>(), ...); },
           "docs/verify.md#checks"};
 }
 
-Check build_proof(Workshop& workshop, const std::string& package) {
+Check build_proof(TestProject& project, const std::string& package) {
   const std::string key = lower(package);
   return proof(key + ".build", "A program that uses " + package + " compiles and links",
-               "`detect explain " + key + "` shows which copy was chosen, and the others", workshop,
-               [package, key](Workshop& shop, Gatherer& gatherer) {
-                 return shop.build(gatherer, package, key);
+               "`detect explain " + key + "` shows which copy was chosen, and the others", project,
+               [package, key](TestProject& built, Gatherer& gatherer) {
+                 return built.build(gatherer, package, key);
                });
 }
 
 }  // namespace
 
-Checks verify_checks(Workshop& workshop, const MpiJob& job) {
+Checks verify_checks(TestProject& project, const MpiJob& job) {
   constexpr const char* kAskDoctor = "`detect doctor --only rdma,limits` looks for the cause";
   return {
-      build_proof(workshop, "IBVerbs"),
+      build_proof(project, "IBVerbs"),
       proof<RdmaDevices>("ibverbs.memory", "Each RDMA device opens and registers memory",
-                         kAskDoctor, workshop, prove_verbs),
-      build_proof(workshop, "Gloo"),
+                         kAskDoctor, project, prove_verbs),
+      build_proof(project, "Gloo"),
       proof(
           "gloo.tcp", "Gloo does an allreduce over loopback TCP",
           "see that the loopback interface is up, and that no other libgloo is on LD_LIBRARY_PATH",
-          workshop, prove_gloo_tcp),
-      proof<RdmaPorts>("gloo.ibverbs", "Gloo does an allreduce over verbs", kAskDoctor, workshop,
+          project, prove_gloo_tcp),
+      proof<RdmaPorts>("gloo.ibverbs", "Gloo does an allreduce over verbs", kAskDoctor, project,
                        prove_gloo_verbs),
-      build_proof(workshop, "NCCL"),
+      build_proof(project, "NCCL"),
       proof("nccl.version", "The NCCL that loads has the header's version",
-            "take the other NCCL off LD_LIBRARY_PATH and LD_PRELOAD, or build against it", workshop,
-            prove_nccl_version),
+            "take the other NCCL off LD_LIBRARY_PATH and LD_PRELOAD, or build against it", project,
+            by_running("NCCL")),
       proof<GpuPresence>("nccl.allreduce", "NCCL does an allreduce over this node's GPUs",
                          "run `detect doctor`, then this again with NCCL_DEBUG=WARN and --json",
-                         workshop, prove_nccl_allreduce),
-      build_proof(workshop, "MPI"),
-      proof<MpiSetup>(
-          "mpi.run", "The launcher starts one world, and its ranks exchange data",
-          "read the launcher's output, which --json keeps", workshop,
-          [job](Workshop& shop, Gatherer& gatherer) { return prove_mpi(shop, gatherer, job); }),
+                         project, prove_nccl_allreduce),
+      build_proof(project, "MPI"),
+      proof<MpiSetup>("mpi.run", "The launcher starts one world, and its ranks exchange data",
+                      "read the launcher's output, which --json keeps", project,
+                      [job](TestProject& built, Gatherer& gatherer) {
+                        return prove_mpi(built, gatherer, job);
+                      }),
+      build_proof(project, "RDMACM"),
+      proof<RdmaDevices>("rdmacm.channel", "The RDMA connection manager opens a channel",
+                         "modprobe rdma_ucm, and pass /dev/infiniband/rdma_cm into a container",
+                         project, prove_rdmacm),
+      build_proof(project, "UCX"),
+      proof("ucx.message", "A UCX worker sends itself a message",
+            "see that UCX_TLS and UCX_NET_DEVICES name what `ucx_info -d` lists", project,
+            by_running("UCX")),
+      build_proof(project, "Libfabric"),
+      proof<RdmaDevices>(
+          "libfabric.provider", "libfabric opens a provider, on EFA its own",
+          "see that FI_PROVIDER names what `fi_info -l` lists; EFA needs a build with its provider",
+          project, prove_libfabric),
+      build_proof(project, "RCCL"),
+      proof("rccl.version", "The RCCL that loads has the header's version",
+            "take the other RCCL off LD_LIBRARY_PATH and LD_PRELOAD, or build against it", project,
+            by_running("RCCL")),
+      build_proof(project, "HCCL"),
+      proof<AscendDriver>("hccl.load", "HCCL loads, with all that it needs",
+                          "source the CANN toolkit's set_env.sh", project, prove_hccl),
   };
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "node/framework/check.h"
-#include "node/verify/workshop.h"
+#include "node/verify/test_project.h"
 
 namespace clusterdetect {
 
@@ -10,9 +10,9 @@ struct MpiJob {
   Strings launcher;  // a program and its options; empty for the chosen one
 };
 
-// Every check of `verify`. They refer to `workshop`.
-Checks verify_checks(Workshop& workshop, const MpiJob& job);
+// Every check of `verify`. They refer to `project`.
+Checks verify_checks(TestProject& project, const MpiJob& job);
 
-Verdict prove_mpi(Workshop& workshop, Gatherer& gatherer, const MpiJob& job);
+Verdict prove_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job);
 
 }  // namespace clusterdetect

@@ -10,20 +10,20 @@
 
 namespace clusterdetect {
 
-struct Blueprint {
+struct ProjectSources {
   Variables files;  // the CMake project, by file name
   std::string module_directory;
 };
 
 // Builds the test programs on demand, in a temporary directory that it removes.
-class Workshop {
+class TestProject {
  public:
   // `definitions` are as for -D.
-  Workshop(std::function<Blueprint()> blueprint, Variables definitions)
-      : blueprint_(std::move(blueprint)), definitions_(std::move(definitions)) {}
-  ~Workshop();
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
+  TestProject(std::function<ProjectSources()> sources, Variables definitions)
+      : sources_(std::move(sources)), definitions_(std::move(definitions)) {}
+  ~TestProject();
+  TestProject(const TestProject&) = delete;
+  TestProject& operator=(const TestProject&) = delete;
 
   // Whether `name`.cpp compiles and links; a skip if `package` is not there.
   const Verdict& build(Gatherer& gatherer, const std::string& package, const std::string& name);
@@ -37,7 +37,7 @@ class Workshop {
   Verdict configure(Gatherer& gatherer);
   Verdict compile(Gatherer& gatherer, const std::string& package, const std::string& name);
 
-  std::function<Blueprint()> blueprint_;
+  std::function<ProjectSources()> sources_;
   Variables definitions_;
   std::string directory_;
   std::string cmake_;

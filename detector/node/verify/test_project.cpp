@@ -1,4 +1,4 @@
-#include "node/verify/workshop.h"
+#include "node/verify/test_project.h"
 
 #include <fmt/format.h>
 
@@ -56,19 +56,19 @@ Verdict& add_log(Verdict& verdict, const Finished& finished) {
 
 }  // namespace
 
-Workshop::~Workshop() {
+TestProject::~TestProject() {
   std::error_code ignored;
   if (!directory_.empty()) fs::remove_all(directory_, ignored);
 }
 
-Verdict Workshop::configure(Gatherer& gatherer) {
+Verdict TestProject::configure(Gatherer& gatherer) {
   Host& host = gatherer.host();
   Verdict verdict;
   cmake_ = find_tool(host, "cmake");
   if (cmake_.empty()) return verdict.error("cmake is not on PATH", "install CMake 3.21 or later");
-  const Blueprint blueprint = blueprint_();
+  const ProjectSources sources = sources_();
   const std::string parent = env_value(host, "TMPDIR").empty() ? "/tmp" : env_value(host, "TMPDIR");
-  directory_ = make_project(parent, blueprint.files);
+  directory_ = make_project(parent, sources.files);
   if (directory_.empty()) {
     return verdict.error(
         fmt::format("cannot make a directory in {}: {}", parent, std::strerror(errno)),
@@ -79,7 +79,7 @@ Verdict Workshop::configure(Gatherer& gatherer) {
     words.emplace_back("-GNinja");
   for (const auto& [name, value] : definitions_)
     words.push_back(fmt::format("-D{}={}", name, value));
-  words.push_back("-DClusterDetect_DIR=" + blueprint.module_directory);
+  words.push_back("-DClusterDetect_DIR=" + sources.module_directory);
   const Finished finished = run_cmake(gatherer, words);
   if (!finished.succeeded()) {
     return add_log(verdict.error("configuring the test programs: cmake " + finished.ending(),
@@ -90,7 +90,8 @@ Verdict Workshop::configure(Gatherer& gatherer) {
   return verdict;
 }
 
-Verdict Workshop::compile(Gatherer& gatherer, const std::string& package, const std::string& name) {
+Verdict TestProject::compile(Gatherer& gatherer, const std::string& package,
+                             const std::string& name) {
   Host& host = gatherer.host();
   if (host.is_rooted() || host.is_replay())
     return skipped("nothing is built under --root or --replay");
@@ -123,14 +124,14 @@ Verdict Workshop::compile(Gatherer& gatherer, const std::string& package, const 
                       (names_library ? " with " + outcome->chosen->library : ""));
 }
 
-const Verdict& Workshop::build(Gatherer& gatherer, const std::string& package,
-                               const std::string& name) {
+const Verdict& TestProject::build(Gatherer& gatherer, const std::string& package,
+                                  const std::string& name) {
   if (built_.count(name) == 0) built_.emplace(name, compile(gatherer, package, name));
   return built_.at(name);
 }
 
-std::optional<Verdict> Workshop::obstacle(Gatherer& gatherer, const std::string& package,
-                                          const std::string& name) {
+std::optional<Verdict> TestProject::obstacle(Gatherer& gatherer, const std::string& package,
+                                             const std::string& name) {
   const Verdict& built = build(gatherer, package, name);
   if (built.status() != Status::kPass) return built;
   if (answers_["cross"] == "TRUE" || gatherer.get<Detection>().report.toolchain.is_cross) {
@@ -139,11 +140,11 @@ std::optional<Verdict> Workshop::obstacle(Gatherer& gatherer, const std::string&
   return {};
 }
 
-std::string Workshop::program(const std::string& name) const {
+std::string TestProject::program(const std::string& name) const {
   return directory_ + "/build/verify_" + name;
 }
 
-std::string Workshop::new_directory(const std::string& name) const {
+std::string TestProject::new_directory(const std::string& name) const {
   std::string path = join_path(directory_, name);
   fs::create_directory(path);
   return path;
