@@ -41,7 +41,14 @@ if(ClusterDetect_MPI_FOUND)
 endif()
 
 # These are looked for only on request.
-set(further_packages RDMACM UCX Libfabric RCCL HCCL)
+set(
+  further_packages
+  RDMACM
+  UCX
+  Libfabric
+  RCCL
+  HCCL
+)
 foreach(package IN LISTS further_packages)
   find_package(${package} QUIET)
 endforeach()

@@ -224,6 +224,7 @@ class Amd(NodeTest):
         for name in ["driver", "ras", "xgmi", "pcie"]:
             self.expect("gpu." + name, "pass")
         self.expect("gpu.count", "pass", "8 AMD GPUs", options=self.config("gpu.count = 8"))
+        self.expect("gpu.count", "skip", options=self.config("gpu.count = 0"))
 
     def test_a_gpu_is_missing_or_has_no_driver(self):
         self.board(7)

@@ -195,7 +195,8 @@ Verdict judge_count(const Config& config, const GpuPresence& presence, const Pci
   const bool is_amd_node =
       !amd.all.empty() && (presence.count == 0 ||
                            (is_amd_instinct(amd.all[0].device) && amd.all.size() > presence.count));
-  if (is_amd_node) return judge_amd_count(config, amd, pci);
+  // A count of 0 says that the node has no NVIDIA GPU, whatever drives its screen.
+  if (is_amd_node && config.gpu_count != 0U) return judge_amd_count(config, amd, pci);
   Verdict verdict;
   std::size_t seen = presence.count;
   if (details.run.was_run() || details.run.has_no_gpu) {
