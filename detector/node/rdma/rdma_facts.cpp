@@ -12,6 +12,7 @@
 #include "core/base/path.h"
 #include "node/framework/pci.h"
 #include "node/framework/reading.h"
+#include "node/rdma/firmware_reads.h"
 #include "node/rdma/nccl_settings.h"
 
 namespace clusterdetect {
@@ -138,38 +139,35 @@ bool is_management_device(Host& host, const std::string& name, const Variables& 
 // The lines of the answer for each port.
 constexpr std::array kFirmwareAttributes = {"state", "phys_state", "rate", "counters/link_downed"};
 
-// One line for each attribute of each port, then one that marks an NVSwitch manager.
-std::string read_firmware_lines(const Machine& machine, const RdmaDevice& device,
-                                const Strings& ports) {
-  const std::string directory = join_path(kDevices, device.name);
-  std::string lines;
-  double fastest = 0;
+// One line for each attribute of each port, then one that marks an NVSwitch manager. Or only one
+// line, which says why not.
+Fact read_port_lines(const Gatherer& gatherer, const Machine& machine, const RdmaDevice& device,
+                     const Strings& ports) {
+  const std::string directory = device.directory();
+  Strings paths;
   for (const auto& port : ports) {
-    for (const std::string_view attribute : kFirmwareAttributes) {
-      const auto path = fmt::format("{}/ports/{}/{}", directory, port, attribute);
-      const std::string text = machine.open(path).read_to_end(64);
-      const Strings value = split(text, "\n");
-      lines += (value.empty() ? "?" : value[0]) + "\n";
-      if (attribute == "rate") fastest = std::max(fastest, leading_amount(text));
+    for (const char* attribute : kFirmwareAttributes) {
+      paths.push_back(fmt::format("{}/ports/{}/{}", directory, port, attribute));
     }
   }
+  const FirmwareReads attributes = read_from_firmware(machine, paths, gatherer.time_left());
+  if (!attributes.trouble.empty()) return {attributes.trouble};
+  Fact lines;
+  double fastest = 0;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const Strings value = split(attributes.texts[i], "\n");
+    lines.push_back(value.empty() ? "?" : value[0]);
+    if (ends_with(paths[i], "/rate")) fastest = std::max(fastest, leading_amount(lines.back()));
+  }
   // Product data is slow to read, and those adapters run InfiniBand at 100 Gb/s.
-  const bool manages_switch =
-      device.provider == "mlx5" && fastest <= 100 &&
-      !contains(machine.open(directory + "/ports/1/link_layer").read_to_end(64), "Ethernet") &&
-      contains(machine.open(directory + "/device/vpd").read_to_end(1024), "SW_MNG");
-  return lines + (manages_switch ? "switch-management" : "network");
-}
-
-// On mlx5 each read is a firmware command that may block for a minute and cannot be interrupted.
-// Gives the lines that `read` makes, or one line that says why not.
-const Fact& ask_firmware(Gatherer& gatherer, const std::string& question,
-                         const std::function<std::string(const Machine&)>& read) {
-  return gatherer.host().ask(question, [&](const Machine& machine) {
-    if (machine.is_rooted()) return split(read(machine), "\n");
-    const Finished finished = run_apart([&] { return read(machine); }, gatherer.time_left());
-    return finished.succeeded() ? split(finished.output, "\n") : Fact{finished.ending()};
-  });
+  FirmwareReads product;
+  if (device.provider == "mlx5" && fastest <= 100 &&
+      !contains(machine.open(directory + "/ports/1/link_layer").read_to_end(64), "Ethernet")) {
+    product = read_from_firmware(machine, {directory + "/device/vpd"}, gatherer.time_left());
+  }
+  if (!product.trouble.empty()) return {product.trouble};
+  lines.emplace_back(contains(join(product.texts, ""), "SW_MNG") ? "switch-management" : "network");
+  return lines;
 }
 
 std::vector<Gid> read_gids(Host& host, const std::string& port_directory) {
@@ -191,9 +189,9 @@ RdmaPorts read_ports(Gatherer& gatherer, const RdmaDevice& device) {
   const std::string directory = join_path(kDevices, device.name) + "/ports";
   const Strings& numbers = host.list(directory);
   if (numbers.empty()) return {{}, {directory + " lists no port"}, {}};
-  const Fact& lines = ask_firmware(
-      gatherer, "rdma-ports " + device.name,
-      [&](const Machine& machine) { return read_firmware_lines(machine, device, numbers); });
+  const Fact& lines = host.ask("rdma-ports " + device.name, [&](const Machine& machine) {
+    return read_port_lines(gatherer, machine, device, numbers);
+  });
   if (lines.size() != numbers.size() * kFirmwareAttributes.size() + 1) {
     return {{}, {fmt::format("reading the ports of {} {}", device.name, join(lines, " "))}, {}};
   }
@@ -247,17 +245,23 @@ void set_switch_managers_aside(RdmaPorts& ports, const std::vector<RdmaDevice>& 
 }
 
 RdmaCounters read_counters(Gatherer& gatherer, const RdmaPort& port) {
+  // A line NAME=COUNT for each, or only one line, which says why not.
   const auto read = [&](const Machine& machine) {
-    std::string lines;
+    Strings paths;
     for (const char* name : {"link_error_recovery", "local_link_integrity_errors", "symbol_error",
                              "port_rcv_errors"}) {
-      const auto path =
-          fmt::format("{}/ports/{}/counters/{}", port.device.directory(), port.number, name);
-      lines += fmt::format("{}={}\n", name, trim(machine.open(path).read_to_end(64)));
+      paths.push_back(
+          fmt::format("{}/ports/{}/counters/{}", port.device.directory(), port.number, name));
+    }
+    const FirmwareReads reads = read_from_firmware(machine, paths, gatherer.time_left());
+    if (!reads.trouble.empty()) return Fact{reads.trouble};
+    Fact lines;
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      lines.push_back(fmt::format("{}={}", name_of(paths[i]), trim(reads.texts[i])));
     }
     return lines;
   };
-  const Fact& lines = ask_firmware(gatherer, "rdma-counters " + port.name(), read);
+  const Fact& lines = gatherer.host().ask("rdma-counters " + port.name(), read);
   if (lines.size() == 1) {
     return {{}, {fmt::format("reading the counters of {} {}", port.name(), lines[0])}};
   }
