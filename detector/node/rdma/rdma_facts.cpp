@@ -7,13 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <set>
 
 #include "core/base/path.h"
 #include "node/framework/pci.h"
 #include "node/framework/reading.h"
 #include "node/rdma/firmware_reads.h"
-#include "node/rdma/nccl_settings.h"
 
 namespace clusterdetect {
 namespace {
@@ -244,35 +242,6 @@ void set_switch_managers_aside(RdmaPorts& ports, const std::vector<RdmaDevice>& 
   ports.all = std::move(kept);
 }
 
-RdmaCounters read_counters(Gatherer& gatherer, const RdmaPort& port) {
-  // A line NAME=COUNT for each, or only one line, which says why not.
-  const auto read = [&](const Machine& machine) {
-    Strings paths;
-    for (const char* name : {"link_error_recovery", "local_link_integrity_errors", "symbol_error",
-                             "port_rcv_errors"}) {
-      paths.push_back(
-          fmt::format("{}/ports/{}/counters/{}", port.device.directory(), port.number, name));
-    }
-    const FirmwareReads reads = read_from_firmware(machine, paths, gatherer.time_left());
-    if (!reads.trouble.empty()) return Fact{reads.trouble};
-    Fact lines;
-    for (std::size_t i = 0; i < paths.size(); ++i) {
-      lines.push_back(fmt::format("{}={}", name_of(paths[i]), trim(reads.texts[i])));
-    }
-    return lines;
-  };
-  const Fact& lines = gatherer.host().ask("rdma-counters " + port.name(), read);
-  if (lines.size() == 1) {
-    return {{}, {fmt::format("reading the counters of {} {}", port.name(), lines[0])}};
-  }
-  PortCounters counters;
-  for (const auto& [name, text] : parse_assignments(join(lines, "\n"))) {
-    if (const auto count = whole_number(text)) counters[name] = *count;
-  }
-  if (port.times_downed > 0) counters["link_downed"] = port.times_downed;
-  return {{{port.name(), counters}}, {}};
-}
-
 }  // namespace
 
 bool RdmaDevice::is_general_purpose() const {
@@ -320,47 +289,6 @@ RdmaPorts RdmaPorts::gather(Gatherer& gatherer) {
   }
   set_switch_managers_aside(ports, gatherer.get<RdmaDevices>().all);
   return ports;
-}
-
-RdmaCounters RdmaCounters::gather(Gatherer& gatherer) {
-  const auto read = [&](const RdmaPort& port) {
-    return port.is_active() ? read_counters(gatherer, port) : RdmaCounters{};
-  };
-  RdmaCounters counters;
-  for (const auto& some : side_by_side(gatherer.get<RdmaPorts>().all, read)) {
-    counters.by_port.insert(some.by_port.begin(), some.by_port.end());
-    append(counters.problems, some.problems);
-  }
-  return counters;
-}
-
-RdmaRole RdmaRole::gather(Gatherer& gatherer) {
-  constexpr std::size_t kCardsOfAFabric = 4;
-  constexpr double kRateOfAFabric = 100;
-  const auto& config = gatherer.get<Config>();
-  std::set<std::string> cards;
-  for (const auto& device : gatherer.get<RdmaDevices>().all) {
-    if (!device.is_general_purpose()) return {};
-    cards.insert(device.card());
-  }
-  if (cards.empty() || cards.size() >= kCardsOfAFabric || config.active_ports > 0U ||
-      config.port_rate || gatherer.get<NcclSettings>().hca.is_set()) {
-    return {};
-  }
-  const auto& ports = gatherer.get<RdmaPorts>();
-  RdmaRole role{ports.problems.empty() ? Kind::kUnused : Kind::kFabric};
-  for (const auto& port : ports.all) {
-    if (port.is_active())
-      role.kind =
-          std::max(role.kind, port.rate < kRateOfAFabric ? Kind::kIncidental : Kind::kFabric);
-  }
-  return role;
-}
-
-Verdict RdmaRole::weigh(Verdict verdict) const {
-  if (kind == Kind::kUnused)
-    return skipped("the only RDMA devices are Ethernet ports without a link");
-  return kind == Kind::kIncidental ? verdict.soften() : verdict;
 }
 
 bool Gid::is_ipv4() const {
