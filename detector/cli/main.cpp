@@ -52,7 +52,7 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
   add_list("-D", "NAME=VALUE", options.definitions, "Set a variable, as for CMake");
   add_list("--require", "PKG[>=VERSION]", options.requirements, "Exit 1 without this package");
   add_list("--with", "PKG", options.packages, "Also look for RCCL, HCCL, RDMACM, UCX or Libfabric");
-  add_value("--profile", "NAME", options.profile, "Add a project's own spellings and switches");
+  add_value("--profile", "NAME", options.profile, "Add a project's own switches");
   add_value("--build-dir", "DIR", options.build_dir, "Take the settings of a configured tree");
   add_value("--root", "DIR", options.root, "Treat DIR as /, and start no process");
   add_value("--replay", "FILE", options.replay, "Answer from a capture instead of this machine");

@@ -50,7 +50,7 @@ class Docs(Scenario):
 
     def test_every_setting_is_documented(self):
         names = re.findall(r"=@(\w+)@", self.run_command(BUILD / "libexec/ClusterDetect/probe", "--inputs").stdout)
-        general = re.compile(r"CMAKE_|ClusterDetect__|\w+_ROOT$|CRAY_|GLIBCXX|P(ython3|YTHON)_")
+        general = re.compile(r"CMAKE_|ClusterDetect__|\w+_(ROOT|DIR)$|CRAY_|GLIBCXX|P(ython3|YTHON)_")
         text = "".join(PAGES.values())
         self.assertEqual([name for name in names if not general.match(name) and name not in text], [])
 

@@ -165,7 +165,13 @@ class Cache(OnEachCMake):
         self.assert_cache(Gloo_LIBRARY=self.a / "lib/libgloo.a", USE_IBVERBS="OFF")
 
     def test_a_tree_in_the_first_format_still_opens(self):
-        stored = (SOURCE / "tests/cmake/cache-format-1.txt").read_text()
+        self.check_stored_tree("cache-format-1.txt")
+
+    def test_a_tree_in_the_second_format_still_opens(self):
+        self.check_stored_tree("cache-format-2.txt")
+
+    def check_stored_tree(self, fixture):
+        stored = (SOURCE / "tests/cmake" / fixture).read_text()
         self.write("tree/CMakeCache.txt", stored.replace("@ROOT@", str(self.root)))
         self.configure()
         self.assert_cache(USE_MPI="OFF", Gloo_LIBRARY=self.a / "lib/libgloo.a")
