@@ -70,6 +70,14 @@ TEST(Frame, ACheckThatBreaksDoesNotStopTheOthers) {
   EXPECT_EQ(results.at(1).fixes, (Strings{"general", "particular"}));
 }
 
+TEST(Printable, KeepsOneLineOfValidText) {
+  EXPECT_EQ(printable("é名😀 a\tb\r\n\x1b[31mc\x1b\x7f"), "é名😀 a b  c??");
+  // A stray byte, an overlong slash, a surrogate, a C1 control and a character that is cut short.
+  EXPECT_EQ(printable("\xff \xc0\xaf \xed\xa0\x80 \xc2\x9b \xe5\x90"), "? ?? ??? ?? ??");
+  EXPECT_EQ(printable("abcdef", 3), "abc...");
+  EXPECT_EQ(printable(std::string(4096, 'p')).size(), 4096U);
+}
+
 TEST(Wording, Ranges) {
   EXPECT_EQ(number_ranges({0, 1, 2, 4, 5, 9}), "0-2, 4, 5, 9");
 }

@@ -5,6 +5,27 @@
 #include <charconv>
 
 namespace clusterdetect {
+namespace {
+
+// The size of the UTF-8 character that starts the text; 0 if it is invalid or a control character.
+std::size_t printable_character_size(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return lead >= ' ' && lead != 0x7f ? 1 : 0;
+  const std::size_t size = lead >= 0xf0 ? 4 : lead >= 0xe0 ? 3 : 2;
+  if (lead < 0xc0 || lead > 0xf4 || text.size() < size) return 0;
+  std::uint32_t code = lead & (0x7fU >> size);
+  for (const char c : text.substr(1, size - 1)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if ((byte & 0xc0U) != 0x80) return 0;
+    code = code << 6U | (byte & 0x3fU);
+  }
+  // A lower code has a shorter spelling, or is one of the C1 controls.
+  const std::uint32_t lowest = size == 4 ? 0x10000 : size == 3 ? 0x800 : 0xa0;
+  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+  return code >= lowest && code <= 0x10ffff && !is_surrogate ? size : 0;
+}
+
+}  // namespace
 
 bool starts_with(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
@@ -132,6 +153,30 @@ int compare_versions(std::string_view a, std::string_view b) {
     if (left != right) return left < right ? -1 : 1;
   }
   return 0;
+}
+
+std::string without_escapes(std::string_view terminal_text) {
+  std::string text;
+  for (std::size_t i = 0; i < terminal_text.size(); ++i) {
+    if (terminal_text.substr(i, 2) == "\x1b[") {
+      i = std::min(terminal_text.find_first_not_of("0123456789;?", i + 2), terminal_text.size());
+    } else {
+      text += terminal_text[i];
+    }
+  }
+  return text;
+}
+
+std::string printable(std::string_view text, std::size_t longest) {
+  const std::string plain = without_escapes(text.substr(0, longest));
+  std::string line;
+  for (std::string_view rest = plain; !rest.empty();) {
+    const std::size_t size = printable_character_size(rest);
+    const bool is_blank = rest[0] == '\t' || rest[0] == '\n' || rest[0] == '\r';
+    line += size > 0 ? rest.substr(0, size) : is_blank ? " " : "?";
+    rest.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return text.size() > longest ? line + "..." : line;
 }
 
 std::string short_hash(std::string_view text) {

@@ -37,6 +37,12 @@ std::string leading_version(std::string_view text);
 // Negative, zero or positive. Missing parts count as 0, so 2.18 equals 2.18.0.
 int compare_versions(std::string_view a, std::string_view b);
 
+// Removes a terminal's colour and cursor sequences.
+std::string without_escapes(std::string_view terminal_text);
+// One line of valid UTF-8 that cannot drive a terminal. Tabs and line ends become blanks, other
+// control characters and invalid bytes become '?', and "..." replaces what follows `longest` bytes.
+std::string printable(std::string_view text, std::size_t longest = 16384);
+
 // Ten hexadecimal digits that stand for the text, the same in every build of the program.
 std::string short_hash(std::string_view text);
 

@@ -69,12 +69,6 @@ Strings package_lines(const Report& report, const Outcome& outcome, bool colour)
   return lines;
 }
 
-std::string printable(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return (c >= 0 && c < ' ') || c == '\177'; }, '?');
-  return text;
-}
-
 std::string describe_install(const Install& install) {
   Strings parts;
   add_once(parts, install.vendor);

@@ -19,7 +19,4 @@ std::string describe_install(const Install& install);
 // What was rejected, why, and the fix, over several lines.
 std::string explain_refusal(const Outcome& outcome, const Refusal& refusal);
 
-// Keeps a file's name from starting a new line or driving the terminal.
-std::string printable(std::string text);
-
 }  // namespace clusterdetect

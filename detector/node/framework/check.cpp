@@ -45,6 +45,7 @@ Verdict judge_safely(const Check& check, Gatherer& gatherer) {
 
 CheckResult result_of(const Check& check, Verdict verdict) {
   constexpr std::size_t kMostFindings = 200;
+  constexpr std::size_t kLongestFinding = 2000;
   auto& findings = verdict.findings;
   std::stable_sort(findings.begin(), findings.end(),
                    [](const Finding& a, const Finding& b) { return a.status > b.status; });
@@ -55,7 +56,7 @@ CheckResult result_of(const Check& check, Verdict verdict) {
   }
   Strings fixes;
   for (auto& finding : findings) {
-    finding.text = printable(finding.text);
+    finding.text = printable(finding.text, kLongestFinding);
     if (finding.status < Status::kWarn) continue;
     add_once(fixes, printable(finding.fix.empty() ? check.fix : finding.fix));
   }

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/locale/encoding_utf.hpp>
 
 namespace clusterdetect {
 
@@ -42,28 +41,6 @@ std::string distinct(Strings items) {
   Strings kept;
   for (const auto& item : items) add_once(kept, item);
   return some_of(kept, 4);
-}
-
-std::string printable(std::string_view text) {
-  constexpr std::size_t kLongest = 2000;
-  std::string line =
-      boost::locale::conv::utf_to_utf<char>(without_escapes(text.substr(0, kLongest)));
-  std::replace_if(
-      line.begin(), line.end(),
-      [](char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }, ' ');
-  return text.size() > kLongest ? line + "..." : line;
-}
-
-std::string without_escapes(std::string_view terminal_text) {
-  std::string text;
-  for (std::size_t i = 0; i < terminal_text.size(); ++i) {
-    if (terminal_text.substr(i, 2) == "\x1b[") {
-      i = std::min(terminal_text.find_first_not_of("0123456789;?", i + 2), terminal_text.size());
-    } else {
-      text += terminal_text[i];
-    }
-  }
-  return text;
 }
 
 std::string tail_of(std::string_view output) {

@@ -17,9 +17,6 @@ std::string number_ranges(const Numbers& numbers);
 std::string some_of(const Strings& items, std::size_t most, std::string_view separator = ", ");
 // The distinct items, sorted, for a trait: "16x, 4x".
 std::string distinct(Strings items);
-// One line of valid UTF-8 without control characters, cut if it is very long.
-std::string printable(std::string_view text);
-std::string without_escapes(std::string_view terminal_text);
 // The last 4 KB, from the start of a line.
 std::string tail_of(std::string_view output);
 // The first line that has a letter in it, cut short.
