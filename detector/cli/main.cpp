@@ -7,6 +7,7 @@
 #include "cli/command.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
+#include "node/rdma/firmware_reads.h"
 #include "report/output.h"
 
 namespace clusterdetect {
@@ -125,6 +126,10 @@ int main(int argc, char** argv) {
     if (argc > 0 && name_of(argv[0]) == "cmake") run_as_cmake(Strings(argv + 1, argv + argc));
     if (argc > 0 && name_of(argv[0]) == "answerer")
       return run_as_answerer(Strings(argv + 1, argv + argc));
+    if (argc > 1 && std::string_view(argv[1]) == kPrintAttributesOption) {
+      print_attributes(Strings(argv + 2, argv + argc));
+      return kExitDone;
+    }
     return run_command_line(argc, argv);
   } catch (const std::exception& error) {
     print_remark(error.what());

@@ -27,7 +27,7 @@ void swap_slot(pid_t from, pid_t to) {
 }
 
 void signal_groups(int number) {
-  if (::getpid() != owner) return;  // a forked copy has the table too
+  if (::getpid() != owner) return;  // a child has the table too, until its exec
   for (const auto& slot : live_groups) {
     const pid_t leader = slot;
     if (leader > 0) ::killpg(leader, number);

@@ -41,8 +41,4 @@ Finished run_command(const Command& command);
 // The same as a question to the host, so that captures hold it. Starts nothing under --root.
 Finished ask_command(Host& host, const Command& command);
 
-// Runs `work` in a copy of this process; what it returns is the output. A thread that is stuck in
-// a driver keeps its process from exiting, and a child that is stuck does not.
-Finished run_apart(const std::function<std::string()>& work, std::chrono::milliseconds deadline);
-
 }  // namespace clusterdetect

@@ -94,9 +94,25 @@ TEST(Run, ThreadsDoNotMixTheirChildren) {
   }
 }
 
-TEST(Run, WorkApartAnswersOrTimesOut) {
-  EXPECT_EQ(run_apart([] { return "answer"; }, 20s).output, "answer");
-  EXPECT_EQ(run_apart([] { return std::to_string(::pause()); }, 50ms).how, How::kTimedOut);
+TEST(Run, AChildThatClosesItsOutputStillAnswersOrTimesOut) {
+  EXPECT_EQ(run_command(shell("echo answer; exec >&- 2>&-; sleep 0.05")).output, "answer\n");
+  EXPECT_EQ(run_command(shell("exec >&- 2>&-; sleep 100", 50ms)).how, How::kTimedOut);
+}
+
+TEST(Run, OutputThatIsStillInThePipeAtTheExitIsKept) {
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    ASSERT_EQ(run_command({{"/usr/bin/head", "-c300000", "/dev/zero"}}).output.size(), 300000U);
+  }
+}
+
+TEST(Run, AChildThatWasKilledIsReaped) {
+  const Finished finished = run_command(shell("trap '' TERM; echo $$; exec sleep 100", 300ms));
+  ASSERT_FALSE(finished.output.empty());
+  EXPECT_NE(::kill(std::stoi(finished.output), 0), 0);
+}
+
+TEST(Run, AChildLeadsASessionOfItsOwn) {
+  EXPECT_TRUE(run_command(shell("set -- $(cat /proc/$$/stat); [ $6 = $$ ]")).succeeded());
 }
 
 TEST(AskCommand, IsReplayedAndStartsNothingUnderARoot) {

@@ -17,4 +17,9 @@ struct FirmwareReads {
 FirmwareReads read_from_firmware(const Machine& machine, const Strings& paths,
                                  std::chrono::milliseconds deadline);
 
+// That child is `detect` itself, with this hidden option and then the paths.
+constexpr const char* kPrintAttributesOption = "--print-attributes";
+// What the child does: it prints each file, and a zero byte after it.
+void print_attributes(const Strings& paths);
+
 }  // namespace clusterdetect
