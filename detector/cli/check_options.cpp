@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "cli/input.h"
 #include "core/base/error.h"
 #include "node/framework/reading.h"
 #include "process/groups.h"
+#include "report/input.h"
 #include "report/json.h"
 #include "report/output.h"
 
@@ -66,7 +66,8 @@ void add_check_options(CLI::App& app, CheckOptions& options) {
 }
 
 std::string read_config_text(const CheckOptions& options) {
-  return options.config_file.empty() ? "" : read_user_file(options.config_file, Host::kTextLimit);
+  constexpr std::size_t kMostMegabytes = 1;
+  return options.config_file.empty() ? "" : read_user_file(options.config_file, kMostMegabytes);
 }
 
 Config config_of(const CheckOptions& options, const std::string& text) {

@@ -7,12 +7,12 @@
 #include <filesystem>
 #include <thread>
 
-#include "cli/input.h"
 #include "core/base/error.h"
 #include "node/cluster/comparison_report.h"
 #include "node/cluster/host_ranges.h"
 #include "node/framework/gatherer.h"
 #include "node/framework/wording.h"
+#include "report/input.h"
 #include "report/json.h"
 #include "report/output.h"
 
@@ -46,10 +46,10 @@ Strings report_files(const Strings& arguments) {
 }
 
 std::vector<NodeReport> read_reports(const Strings& files) {
-  constexpr std::size_t kLargestReport = std::size_t{16} << 20;
+  constexpr std::size_t kMostMegabytes = 16;
   std::vector<NodeReport> reports;
   for (const auto& file : files) {
-    const std::string text = read_user_file(file, kLargestReport);
+    const std::string text = read_user_file(file, kMostMegabytes);
     try {
       reports.push_back(parse_node_report(text));
     } catch (const InputError& error) {

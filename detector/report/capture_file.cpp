@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
+#include "report/input.h"
 
 namespace clusterdetect {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 using Document = nlohmann::json;
 
 constexpr int kSchema = 1;
-constexpr std::size_t kLargestCapture = std::size_t{64} << 20U;
+constexpr std::size_t kMostCaptureMegabytes = 64;
 constexpr std::string_view kEnvironment = "env ";
 
 std::string json_text(std::string_view text) {
@@ -114,16 +114,7 @@ Capture parse_capture(std::string_view text, const std::string& file) {
 }
 
 Capture read_capture(const std::string& file) {
-  File input(file);
-  if (input.size() > kLargestCapture)
-    throw InputError(file + " is larger than 64 MB, the limit for a capture");
-  const std::string text = input.read_to_end(kLargestCapture);
-  if (input.error() != 0) {
-    throw InputError(fmt::format(
-        "cannot read {}: {}", file,
-        input.error() == ENODEV ? "it is not a regular file" : std::strerror(input.error())));
-  }
-  return parse_capture(text, file);
+  return parse_capture(read_user_file(file, kMostCaptureMegabytes, Pipes::kRefused), file);
 }
 
 }  // namespace clusterdetect

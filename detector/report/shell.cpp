@@ -5,7 +5,11 @@ namespace clusterdetect {
 std::string shell_quote(const std::string& text) {
   constexpr std::string_view kPlain =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,/:=@";
-  if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) return text;
+  // As a command's first word, NAME=VALUE would be an assignment; zsh also expands =NAME.
+  const auto mark = text.find_first_of("=-+.,/:@");
+  const bool is_assignment = mark != std::string::npos && text[mark] == '=';
+  if (!text.empty() && !is_assignment && text.find_first_not_of(kPlain) == std::string::npos)
+    return text;
   return "'" + replace_all(text, "'", "'\\''") + "'";
 }
 

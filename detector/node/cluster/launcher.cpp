@@ -8,32 +8,21 @@
 
 #include "core/base/error.h"
 #include "core/base/path.h"
+#include "core/search/pkg_config.h"
 #include "node/cluster/host_ranges.h"
 #include "node/framework/reading.h"
+#include "report/shell.h"
 
 namespace clusterdetect {
 namespace {
 
-// The values of an option that is written "-w VALUE" or "-wVALUE".
-Strings option_values(const Strings& words, std::string_view option) {
-  Strings values;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (words[i - 1] == option) {
-      values.push_back(words[i]);
-    } else if (starts_with(words[i], option) && words[i] != option) {
-      values.push_back(words[i].substr(option.size()));
-    }
-  }
-  return values;
-}
-
 // Of pdsh's and clush's -w and -x, where those are plain lists and no files, groups or patterns.
 Strings listed_hosts(const Strings& words) {
-  const std::string wanted = join(option_values(words, "-w"), ",");
-  const std::string unwanted = join(option_values(words, "-x"), ",");
+  const std::string wanted = join(flag_values(words, "-w"), ",");
+  const std::string unwanted = join(flag_values(words, "-x"), ",");
   const std::string both = "," + wanted + "," + unwanted;
   if (both.find_first_of("^/@:*!&") != std::string::npos || contains(both, ",-") ||
-      !option_values(words, "-X").empty())
+      !flag_values(words, "-X").empty())
     return {};
   Strings hosts = unfold_hosts(wanted);
   const Strings left_out = unfold_hosts(unwanted);
@@ -105,13 +94,6 @@ Strings without_gathering(const Strings& words) {
   return kept;
 }
 
-std::string for_remote_shell(const std::string& word) {
-  const bool is_plain = std::all_of(word.begin(), word.end(), [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("/._-+", {&c, 1});
-  });
-  return is_plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
-}
-
 }  // namespace
 
 LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command) {
@@ -126,7 +108,7 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
   plan.roster.labels_name_nodes = name == "pdsh" || name == "clush";
   if (plan.roster.labels_name_nodes) plan.roster.hosts = listed_hosts(launcher);
   const bool uses_shell = name == "ssh" || name == "clush" ||
-                          (name == "pdsh" && !has(option_values(launcher, "-R"), "exec"));
+                          (name == "pdsh" && !has(flag_values(launcher, "-R"), "exec"));
 
   // Left to themselves, launchers answer one process's death by killing all the others.
   if (contains(name_of(host.real_path(program)), "hydra")) shield_from_hydra(launcher);
@@ -138,8 +120,7 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
                                                  {"SLURM_WAIT", "0"}}) {
     if (!host.env(variable)) plan.command.environment[variable] = value;
   }
-  for (const auto& word : node_command)
-    launcher.push_back(uses_shell ? for_remote_shell(word) : word);
+  for (const auto& word : node_command) launcher.push_back(uses_shell ? shell_quote(word) : word);
   plan.command.words = std::move(launcher);
   return plan;
 }

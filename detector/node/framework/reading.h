@@ -37,7 +37,8 @@ std::optional<Space> read_space(Host& host, const std::string& path);
 // The loader as a program that is started from here would meet it.
 Loader native_loader(Host& host);
 
-// On PATH, else in `also`. Empty if there is none.
+// On PATH, else in `also`. Empty if there is none. Unlike Inputs::program it keeps the path as it
+// is spelled, which is the name under which captures hold the tool's output.
 std::string find_tool(Host& host, const std::string& name, const Strings& also = {});
 
 // One call of a vendor's tool.
