@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "report/run_status.h"
 #include "report/session.h"
 
 namespace CLI {
@@ -13,6 +14,11 @@ namespace clusterdetect {
 constexpr int kExitDone = 0;
 constexpr int kExitFailed = 1;
 constexpr int kExitBadInput = 2;
+
+constexpr int exit_code(RunStatus status) {
+  if (status == RunStatus::kBadInput) return kExitBadInput;
+  return status == RunStatus::kFailed ? kExitFailed : kExitDone;
+}
 
 // Runs a command once its options are parsed, and gives the exit status.
 using Action = std::function<int(const Session&)>;

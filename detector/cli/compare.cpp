@@ -1,116 +1,9 @@
-#include "cli/compare.h"
-
-#include <fmt/format.h>
-
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <filesystem>
-#include <thread>
 
-#include "core/base/error.h"
-#include "node/cluster/comparison_report.h"
-#include "node/cluster/host_ranges.h"
-#include "node/framework/gatherer.h"
-#include "node/framework/wording.h"
-#include "report/input.h"
-#include "report/json.h"
-#include "report/output.h"
+#include "cli/check_options.h"
+#include "node/cluster/saved_reports.h"
 
 namespace clusterdetect {
-namespace {
-
-namespace fs = std::filesystem;
-
-// A directory stands for the .json files in it.
-Strings report_files(const Strings& arguments) {
-  Strings files;
-  for (const auto& argument : arguments) {
-    std::error_code ignored;
-    if (!fs::is_directory(argument, ignored)) {
-      files.push_back(argument);
-      continue;
-    }
-    Strings inside;
-    for (const auto& entry : fs::directory_iterator(argument)) {
-      const bool is_hidden = starts_with(entry.path().filename().string(), ".");
-      if (lower(entry.path().extension().string()) == ".json" && !is_hidden && !entry.is_other()) {
-        inside.push_back(entry.path().string());
-      }
-    }
-    if (inside.empty()) throw InputError(argument + " holds no .json report");
-    std::sort(inside.begin(), inside.end());
-    append(files, inside);
-  }
-  if (files.size() > kMostNodes) throw InputError(fmt::format("more than {} reports", kMostNodes));
-  return files;
-}
-
-std::vector<NodeReport> read_reports(const Strings& files) {
-  constexpr std::size_t kMostMegabytes = 16;
-  std::vector<NodeReport> reports;
-  for (const auto& file : files) {
-    const std::string text = read_user_file(file, kMostMegabytes);
-    try {
-      reports.push_back(parse_node_report(text));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", file, error.what()));
-    }
-  }
-  return reports;
-}
-
-// Reports without a host, or with the same one, go by their files' names.
-void name_nodes(Comparison& comparison, const Strings& files) {
-  for (std::size_t resort = 0; resort < 3; ++resort) {
-    std::unordered_map<std::string, int> uses = {{"", 1}};
-    for (const auto& node : comparison.nodes) ++uses[node.name];
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      ComparedNode& node = comparison.nodes[i];
-      if (uses[node.name] == 1) continue;
-      node.name =
-          printable(Strings{node.host, fs::path(files[i]).stem().string(), files[i]}[resort]);
-    }
-  }
-}
-
-Comparison compare_files(const Strings& files) {
-  // In rounds, so that only a few reports are in memory at a time.
-  constexpr std::size_t kBatch = 128;
-  const std::size_t workers = std::clamp(std::thread::hardware_concurrency(), 1U, 8U);
-  Comparer comparer;
-  Strings node_files;
-  for (std::size_t next = 0, added = 0; next < files.size();) {
-    std::vector<Strings> batches;
-    for (const auto end = std::min(next + workers * kBatch, files.size()); next < end; ++next) {
-      if (next % kBatch == 0) batches.emplace_back();
-      batches.back().push_back(files[next]);
-    }
-    for (auto& reports : side_by_side(batches, read_reports)) {
-      for (auto& report : reports) {
-        if (report.name.empty()) report.name = report.host;
-        if (report.lost.empty()) node_files.push_back(files[added]);
-        comparer.add(report);
-        ++added;
-      }
-    }
-  }
-  Comparison comparison = comparer.finish();
-  name_nodes(comparison, node_files);
-  return comparison;
-}
-
-}  // namespace
-
-void add_comparison_options(CLI::App& app, ComparisonOptions& options) {
-  app.add_flag("--json", options.prints_json, "Print JSON");
-  app.add_flag("--all", options.shows_all, "Show everything, even if it does not fit a screen");
-}
-
-int print_comparison(const Comparison& comparison, const ComparisonOptions& options) {
-  print_result(options.prints_json ? dump_json(comparison_json(comparison))
-                                   : comparison_text(comparison, options.shows_all));
-  return comparison.is_clean() ? kExitDone : kExitFailed;
-}
 
 Action setup_compare(CLI::App& app) {
   const auto options = std::make_shared<ComparisonOptions>();
@@ -118,7 +11,7 @@ Action setup_compare(CLI::App& app) {
   add_comparison_options(app, *options);
   app.add_option("FILE", *arguments, "Saved JSON reports, or directories of them")->required();
   return [options, arguments](const Session& /*session*/) {
-    return print_comparison(compare_files(report_files(*arguments)), *options);
+    return exit_code(print_comparison(compare_saved_reports(*arguments), *options));
   };
 }
 

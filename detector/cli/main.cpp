@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <exception>
 
 #include "cli/command.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
+#include "node/framework/gatherer.h"
 #include "node/rdma/firmware_reads.h"
 #include "report/output.h"
 
@@ -117,6 +119,12 @@ int run_command_line(int argc, char** argv) {
   return status;
 }
 
+// A thread that is left behind may still use static objects, so those must not be destroyed.
+int leave(int status) {
+  if (Gatherer::is_any_busy()) std::quick_exit(status);
+  return status;
+}
+
 }  // namespace
 }  // namespace clusterdetect
 
@@ -130,9 +138,9 @@ int main(int argc, char** argv) {
       print_attributes(Strings(argv + 2, argv + argc));
       return kExitDone;
     }
-    return run_command_line(argc, argv);
+    return leave(run_command_line(argc, argv));
   } catch (const std::exception& error) {
     print_remark(error.what());
-    return kExitBadInput;
+    return leave(kExitBadInput);
   }
 }

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "core/policy/report.h"
+#include "cli/command.h"
 
 namespace clusterdetect {
 
 // Prints a report's warnings and errors as remarks, and gives the exit status that it calls for.
-int announce(const Report& report);
+inline int announce(const Report& report) {
+  return exit_code(print_problems(report));
+}
 
 }  // namespace clusterdetect

@@ -1,87 +1,10 @@
-#include <fmt/format.h>
+#include "node/verify/verify.h"
 
 #include <CLI/CLI.hpp>
 
 #include "cli/check_options.h"
-#include "cli/verdict.h"
-#include "core/base/error.h"
-#include "node/verify/proofs.h"
-#include "process/groups.h"
-#include "report/installation.h"
 
 namespace clusterdetect {
-namespace {
-
-constexpr double kRunTimeout = 60;
-
-struct VerifyOptions {
-  CheckOptions checks;
-  unsigned ranks = 2;
-  std::string launcher;
-};
-
-ProjectSources read_sources() {
-  ProjectSources sources{{}, module_directory()};
-  for (const std::string name :
-       {"CMakeLists.txt", "say.h", "ibverbs.cpp", "gloo.cpp", "nccl.cpp", "nccl_allreduce.cpp",
-        "mpi.cpp", "rdmacm.cpp", "ucx.cpp", "libfabric.cpp", "hccl.cpp"}) {
-    sources.files[name] = read_template("verify/" + name);
-  }
-  return sources;
-}
-
-// Less what CMake must work out itself, and requirements, which must not stop the other builds.
-Variables definitions_of(const Variables& variables) {
-  const Strings left_out = {"CMAKE_BINARY_DIR", "CMAKE_SOURCE_DIR", "ClusterDetect_REQUIRE"};
-  Variables definitions;
-  for (const auto& [name, value] : variables) {
-    if (has(left_out, name) || starts_with(name, "ClusterDetect__") || contains(name, "_IMPLICIT_"))
-      continue;
-    definitions[name] = value;
-  }
-  return definitions;
-}
-
-// Detection refuses a launcher that is pinned beside another MPI. Here that pair is to be tried.
-Strings launcher_words(const VerifyOptions& options, Host& host, Variables& variables) {
-  constexpr const char* kPin = "MPIEXEC_EXECUTABLE";
-  if (host.is_rooted() || host.is_replay()) return {};
-  Strings words = shell_words(options.launcher);
-  const Inputs inputs(host, variables);
-  const bool selects_mpi_otherwise =
-      inputs.given("MPI_C_COMPILER") || inputs.given("MPI_CXX_COMPILER");
-  if (selects_mpi_otherwise && !inputs.variable(kPin).empty()) {
-    if (words.empty()) words = {inputs.variable(kPin)};
-    variables.erase(kPin);
-  }
-  if (words.empty()) return words;
-  const std::string program = inputs.program(words[0]);
-  if (program.empty()) throw InputError(fmt::format("the launcher {} is not a program", words[0]));
-  words[0] = program;
-  return words;
-}
-
-int verify(const Session& session, const VerifyOptions& options) {
-  Config config = config_of(options.checks, read_config_text(options.checks));
-  config.timeout = config.timeout.value_or(kRunTimeout);
-  Variables variables = session.variables();
-  const MpiJob job{options.ranks, launcher_words(options, *session.host(), variables)};
-  const auto gatherer = make_gatherer(session.with_variables(variables), config,
-                                      {"RDMACM", "UCX", "Libfabric", "RCCL", "HCCL"});
-  const Report& report = gatherer->get<Detection>().report;
-  const int detected = announce(report);
-  if (detected == kExitBadInput) return detected;
-
-  int status = kExitFailed;
-  {
-    const DeferredInterrupt deferred;  // until the project has removed its directory
-    TestProject project(read_sources, definitions_of(variables));
-    status = run_and_report("verify", verify_checks(project, job), options.checks, *gatherer);
-  }
-  return leave(*gatherer, std::max(detected, status));
-}
-
-}  // namespace
 
 Action setup_verify(CLI::App& app) {
   const auto options = std::make_shared<VerifyOptions>();
@@ -92,7 +15,7 @@ Action setup_verify(CLI::App& app) {
   app.add_option("--launcher", options->launcher,
                  "Start them with this instead of the chosen mpiexec")
       ->type_name("COMMAND");
-  return [options](const Session& session) { return verify(session, *options); };
+  return [options](const Session& session) { return exit_code(run_verify(session, *options)); };
 }
 
 }  // namespace clusterdetect

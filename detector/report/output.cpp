@@ -35,6 +35,13 @@ bool use_colour() {
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
+void show_progress(std::string_view text) {
+  const char* terminal = std::getenv("TERM");
+  if (::isatty(STDERR_FILENO) == 0 || (terminal != nullptr && std::string_view(terminal) == "dumb"))
+    return;
+  fmt::print(stderr, "\r\x1b[K{}", text);
+}
+
 void refuse_foreign_file(const std::string& path, std::string_view marker) {
   std::error_code ignored;
   if (!fs::exists(fs::symlink_status(path, ignored))) return;

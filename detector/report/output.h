@@ -9,6 +9,8 @@ namespace clusterdetect {
 void print_result(std::string_view text);
 // Remarks go to stderr, a line each.
 void print_remark(std::string_view text);
+// One line on stderr that each call replaces, if that is a terminal. Empty text clears it.
+void show_progress(std::string_view text);
 // True if stdout is a terminal and NO_COLOR is not set.
 bool use_colour();
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <stdexcept>
 #include <thread>
 
@@ -11,6 +12,12 @@ namespace clusterdetect {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
+
+namespace {
+
+std::atomic<int> gathering_threads{0};
+
+}  // namespace
 
 Gatherer::Gatherer(std::shared_ptr<Host> host, Config config, std::function<Report()> detect)
     : host_(std::move(host)),
@@ -26,8 +33,10 @@ std::shared_future<std::any> Gatherer::start(const std::string& subject, Gather 
   if (known != gathered_.end()) return known->second;
   std::packaged_task<std::any(Gatherer&)> task(std::move(gather));
   auto future = task.get_future().share();
+  ++gathering_threads;
   std::thread([self = shared_from_this(), run = std::move(task)]() mutable {
     run(*self);
+    --gathering_threads;
   }).detach();
   return gathered_.emplace(subject, std::move(future)).first->second;
 }
@@ -47,11 +56,8 @@ std::chrono::milliseconds Gatherer::time_left() const {
   return std::max(std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now()), 1ms);
 }
 
-bool Gatherer::is_busy() const {
-  const std::lock_guard<std::mutex> lock(mutex_);
-  return std::any_of(gathered_.begin(), gathered_.end(), [](const auto& entry) {
-    return entry.second.wait_for(0s) != std::future_status::ready;
-  });
+bool Gatherer::is_any_busy() {
+  return gathering_threads > 0;
 }
 
 }  // namespace clusterdetect

@@ -44,8 +44,8 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
   [[nodiscard]] Report detect() const { return detect_(); }
   [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
   [[nodiscard]] std::chrono::milliseconds time_left() const;
-  // True while a thread still works, or is stuck.
-  [[nodiscard]] bool is_busy() const;
+  // True while a thread of any gatherer still works, or is stuck.
+  [[nodiscard]] static bool is_any_busy();
 
  private:
   std::shared_ptr<Host> host_;
@@ -53,7 +53,7 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
   std::function<Report()> detect_;
   std::chrono::milliseconds timeout_;
   std::chrono::steady_clock::time_point deadline_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::map<std::string, std::shared_future<std::any>> gathered_;
 };
 

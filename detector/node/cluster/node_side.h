@@ -6,6 +6,6 @@
 namespace clusterdetect {
 
 // What the launcher starts on each node: detection and `doctor`, sent to stdout in frames.
-int run_as_node(const Session& session, const NodeRequest& request);
+void run_as_node(const Session& session, const NodeRequest& request);
 
 }  // namespace clusterdetect

@@ -1,16 +1,18 @@
-#include "cli/cluster_node.h"
+#include "node/cluster/node_side.h"
 
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include <random>
 #include <thread>
 
-#include "cli/check_options.h"
 #include "node/cluster/node_report.h"
 #include "node/cluster/roll_call.h"
 #include "node/framework/catalogue.h"
 #include "node/framework/launch.h"
 #include "node/framework/reading.h"
+#include "node/framework/report.h"
+#include "node/framework/runner.h"
 #include "report/json.h"
 #include "report/output.h"
 
@@ -33,7 +35,7 @@ Greeting greeting_of(Host& host) {
 
 }  // namespace
 
-int run_as_node(const Session& session, const NodeRequest& request) {
+void run_as_node(const Session& session, const NodeRequest& request) {
   std::random_device random;
   const std::string sender = fmt::format("{:08x}{:08x}", random(), random());
   const Greeting greeting = greeting_of(*session.host());
@@ -57,8 +59,6 @@ int run_as_node(const Session& session, const NodeRequest& request) {
   for (const auto& frames : report_frames(sender, text)) print_result(frames);
   // srun can drop what it has not yet read when a step that lost a task ends.
   if (!greeting.job_hosts.empty()) std::this_thread::sleep_for(std::chrono::milliseconds(500));
-  // The verdicts are in the report. Any other status would make a launcher end the other nodes.
-  return leave(*gatherer, kExitDone);
 }
 
 }  // namespace clusterdetect

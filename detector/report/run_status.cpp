@@ -1,18 +1,17 @@
-#include "cli/verdict.h"
+#include "report/run_status.h"
 
-#include "cli/command.h"
 #include "report/output.h"
 
 namespace clusterdetect {
 
-int announce(const Report& report) {
+RunStatus print_problems(const Report& report) {
   for (const auto& warning : report.warnings) print_remark("warning: " + warning);
   for (const auto* errors : {&report.bad_inputs, &report.unmet}) {
     for (const auto& error : *errors)
       print_remark("error: " + replace_all(error, "\n", "\n        "));
   }
-  if (!report.bad_inputs.empty()) return kExitBadInput;
-  return report.unmet.empty() ? kExitDone : kExitFailed;
+  if (!report.bad_inputs.empty()) return RunStatus::kBadInput;
+  return report.unmet.empty() ? RunStatus::kSucceeded : RunStatus::kFailed;
 }
 
 }  // namespace clusterdetect
