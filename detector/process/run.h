@@ -38,6 +38,9 @@ struct Finished {
 // Runs with LC_ALL=C and no input, in a process group of its own that ends with the call.
 Finished run_command(const Command& command);
 
+// For a caller that runs hundreds of commands at once: each takes four file descriptors.
+void raise_descriptor_limit();
+
 // The same as a question to the host, so that captures hold it. Starts nothing under --root.
 Finished ask_command(Host& host, const Command& command);
 

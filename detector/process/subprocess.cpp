@@ -1,6 +1,7 @@
 // The only user of Boost.Process and Asio, which are slow to compile.
 #include <fcntl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,11 +61,22 @@ std::vector<char*> pointers_to(Strings& strings) {
   return pointers;
 }
 
+// The limit that we were started with. Children get this one, whatever we raise ours to.
+rlimit original_descriptor_limit() {
+  static const rlimit original = [] {
+    rlimit limit{};
+    ::getrlimit(RLIMIT_NOFILE, &limit);
+    return limit;
+  }();
+  return original;
+}
+
 bp::child spawn(const Command& command, bp::async_pipe& output) {
   Strings arguments = command.words;
   Strings entries = environment_with(command.environment);
   auto argv = pointers_to(arguments);
   auto envp = pointers_to(entries);
+  const rlimit descriptor_limit = original_descriptor_limit();
   // This runs between fork and exec, so it only makes system calls.
   const auto before_exec = [&](auto& executor) {
     // Boost's own `args` and `env` rewrite quotes and separators, so ours are handed over whole.
@@ -73,6 +85,7 @@ bp::child spawn(const Command& command, bp::async_pipe& output) {
     // A new session rather than only a group: without a terminal, a prompt fails and does not hang.
     ::setsid();
     ::prctl(PR_SET_PDEATHSIG, SIGTERM);
+    ::setrlimit(RLIMIT_NOFILE, &descriptor_limit);
   };
   ::fcntl(output.native_source(), F_SETFD, FD_CLOEXEC);
   bp::child child(bp::exe = command.words.at(0), (bp::std_in < bp::null),
@@ -161,6 +174,12 @@ class Subprocess {
 };
 
 }  // namespace
+
+void raise_descriptor_limit() {
+  rlimit limit = original_descriptor_limit();
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
 
 Finished run_command(const Command& command) {
   if (pending_interrupt() != 0) return {Finished::How::kNotStarted, 0, "interrupted"};

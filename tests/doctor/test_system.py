@@ -45,6 +45,13 @@ class System(NodeTest):
 class SiteChecks(NodeTest):
     live = True
 
+    def test_many_commands_run_at_once_and_keep_the_limit_on_open_files(self):
+        self.script("limited", "sleep 0.5; [ $(ulimit -n) = 64 ]")
+        site = self.config("".join(f'[[check]]\nid = "c{n}"\ncommand = "limited"\n' for n in range(32)))
+        limit = ["sh", "-c", 'ulimit -Sn 64; exec "$@"', "sh"]
+        checks = self.checks_of(self.detect("doctor", "--json", "--only", "site", *site, prefix=limit))
+        self.assertEqual([check["status"] for check in checks.values()], ["pass"] * 32)
+
     def site(self, text, status, *words):
         options = self.config('[[check]]\nid = "mine"\nfix = "call the desk"\n' + text)
         self.expect("site.mine", status, *words, options=options)
