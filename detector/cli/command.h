@@ -14,6 +14,7 @@ namespace clusterdetect {
 constexpr int kExitDone = 0;
 constexpr int kExitFailed = 1;
 constexpr int kExitBadInput = 2;
+constexpr int kExitCannotFinish = 3;  // a failed write, or any exception but InputError
 
 constexpr int exit_code(RunStatus status) {
   if (status == RunStatus::kBadInput) return kExitBadInput;

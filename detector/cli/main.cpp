@@ -139,8 +139,11 @@ int main(int argc, char** argv) {
       return kExitDone;
     }
     return leave(run_command_line(argc, argv));
-  } catch (const std::exception& error) {
+  } catch (const InputError& error) {
     print_remark(error.what());
     return leave(kExitBadInput);
+  } catch (const std::exception& error) {
+    print_remark(error.what());
+    return leave(kExitCannotFinish);
   }
 }

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <system_error>
 
 #include "core/base/error.h"
 #include "core/base/text.h"
@@ -17,9 +18,17 @@ namespace clusterdetect {
 
 namespace fs = std::filesystem;
 
+void throw_write_error(const std::string& what, int cause) {
+  for (const int bad_path :
+       {EACCES, EPERM, EROFS, ENOENT, ENOTDIR, EISDIR, EEXIST, ELOOP, ENAMETOOLONG}) {
+    if (cause == bad_path) throw InputError(fmt::format("{}: {}", what, std::strerror(cause)));
+  }
+  throw std::system_error(cause, std::generic_category(), what);
+}
+
 void print_result(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw InputError(fmt::format("cannot write to standard output: {}", std::strerror(errno)));
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
   }
 }
 
@@ -58,15 +67,14 @@ void write_own_file(const std::string& path, std::string_view content, std::stri
   // Through a link, it is the file behind it that is replaced.
   const std::string target = fs::is_symlink(path, ignored) ? fs::canonical(path).string() : path;
   const std::string draft = fmt::format("{}.{}.part", target, ::getpid());
+  const std::string failure = "cannot write " + path;
   std::FILE* file = std::fopen(draft.c_str(), "wxe");
-  if (file == nullptr) {
-    throw InputError(fmt::format("cannot write {}: {}", path, std::strerror(errno)));
-  }
+  if (file == nullptr) throw_write_error(failure, errno);
   const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
   if (std::fclose(file) != 0 || !written || std::rename(draft.c_str(), target.c_str()) != 0) {
-    const std::string cause = std::strerror(errno);
+    const int cause = errno;
     fs::remove(draft, ignored);
-    throw InputError(fmt::format("cannot write {}: {}", path, cause));
+    throw_write_error(failure, cause);
   }
 }
 

@@ -5,7 +5,11 @@
 
 namespace clusterdetect {
 
-// Results go to stdout. Throws InputError if they cannot be written whole.
+// `cause` is an errno value. A path that cannot be used is an InputError; a full disk or any other
+// fault of the machine is a std::system_error.
+[[noreturn]] void throw_write_error(const std::string& what, int cause);
+
+// Results go to stdout. Throws std::system_error if they cannot be written whole.
 void print_result(std::string_view text);
 // Remarks go to stderr, a line each.
 void print_remark(std::string_view text);

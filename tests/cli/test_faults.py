@@ -46,13 +46,18 @@ class Faults(Scenario):
         for command in ("capture", "emit"):
             self.assert_says(self.as_ordinary_user(command, "closed/out", status=2).stderr, "Permission denied")
 
+    def test_an_unreadable_directory_of_reports_is_bad_input(self):
+        (self.root / "reports").mkdir(0)
+        self.addCleanup((self.root / "reports").chmod, 0o755)
+        self.assert_says(self.as_ordinary_user("compare", "reports", status=2).stderr, "cannot read reports: Permission denied")
+
     def test_a_full_disk_leaves_the_old_file(self):
         self.detect("capture", "out.json")
         before = (self.root / "out.json").read_text()
-        done = self.run_command("sh", "-c", 'trap "" XFSZ; ulimit -f 2; exec "$0" capture out.json', DETECT, status=2)
+        done = self.run_command("sh", "-c", 'trap "" XFSZ; ulimit -f 2; exec "$0" capture out.json', DETECT, status=3)
         self.assert_says(done.stderr, "cannot write out.json")
         self.assertEqual([path.read_text() for path in self.root.glob("out*")], [before])
-        self.assert_says(self.run_command("sh", "-c", '"$0" --cmake > /dev/full', DETECT, status=2).stderr, "No space left")
+        self.assert_says(self.run_command("sh", "-c", '"$0" --cmake > /dev/full', DETECT, status=3).stderr, "No space left")
 
     def test_a_configure_that_met_a_full_disk_is_repaired(self):
         self.project()

@@ -102,6 +102,11 @@ class Frame(NodeTest):
         self.assertEqual(self.detect(*common, "--output", "site.toml").returncode, 2)
         self.assertEqual((self.scratch / "site.toml").read_text(), before)
 
+    def test_a_report_that_cannot_be_written_exits_3(self):
+        finished = self.detect("doctor", "--root", self.root, prefix=["sh", "-c", '"$@" > /dev/full', "sh"])
+        self.assertEqual(finished.returncode, 3)
+        self.assertIn("cannot write to standard output: No space left on device", finished.stderr)
+
     def test_progress_is_shown_on_a_terminal(self):
         ours, theirs = pty.openpty()
         subprocess.run([DETECT, "doctor", "--only", "system.dns"], stdout=subprocess.DEVNULL,

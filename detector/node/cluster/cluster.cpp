@@ -63,7 +63,7 @@ void prepare_directory(const std::string& directory) {
   std::filesystem::create_directories(directory, error);
   if (!error && ::access(directory.c_str(), W_OK | X_OK) != 0)
     error.assign(errno, std::generic_category());
-  if (error) throw InputError(fmt::format("cannot write into {}: {}", directory, error.message()));
+  if (error) throw_write_error("cannot write into " + directory, error.value());
 }
 
 NodeReport report_of(const Attendance& node) {
@@ -94,9 +94,7 @@ void save(const std::string& directory, const Attendance& node, const std::strin
 void refuse_bad_settings(Gatherer& gatherer) {
   try {
     gatherer.get<Detection>();
-  } catch (const InputError&) {
-    throw;
-  } catch (const std::runtime_error& error) {
+  } catch (const TimeoutError& error) {
     print_remark(error.what());  // a mount that hangs here may be in order on the nodes
   }
 }

@@ -27,8 +27,9 @@ NodeRequest decode_request(const std::string& word) {
     const auto json = nlohmann::json::from_cbor(boost::algorithm::unhex(word));
     return {json.at("variables").get<Variables>(), json.at("config").get<std::string>(),
             json.at("checks").get<Strings>(), json.at("timeout").get<double>()};
-  } catch (const std::exception&) {
-    throw InputError("--as-node takes only what `detect cluster` gives it");
+  } catch (const std::exception& error) {
+    throw InputError("--as-node takes only what `detect cluster` gives it: " +
+                     printable(error.what(), 200));
   }
 }
 

@@ -26,9 +26,13 @@ Strings report_files(const Strings& arguments) {
       continue;
     }
     Strings inside;
-    for (const auto& entry : fs::directory_iterator(argument)) {
+    std::error_code error;
+    const fs::directory_iterator entries(argument, error);
+    if (error) throw InputError(fmt::format("cannot read {}: {}", argument, error.message()));
+    for (const auto& entry : entries) {
       const bool is_hidden = starts_with(entry.path().filename().string(), ".");
-      if (lower(entry.path().extension().string()) == ".json" && !is_hidden && !entry.is_other()) {
+      if (lower(entry.path().extension().string()) == ".json" && !is_hidden &&
+          !entry.is_other(ignored)) {
         inside.push_back(entry.path().string());
       }
     }

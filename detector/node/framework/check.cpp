@@ -37,9 +37,12 @@ Verdict judge_safely(const Check& check, Gatherer& gatherer) {
     return check.judge(gatherer);
   } catch (const InputError&) {
     throw;
-  } catch (const std::exception& error) {
+  } catch (const TimeoutError& error) {
     return Verdict().error(error.what(),
                            "look for a stuck driver or file system (dmesg), or raise --timeout");
+  } catch (const std::exception& error) {
+    return Verdict().error(error.what(),
+                           "see that memory and processes have not run out; if not, report this");
   }
 }
 

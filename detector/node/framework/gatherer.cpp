@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <stdexcept>
 #include <thread>
 
 namespace clusterdetect {
@@ -46,7 +45,7 @@ const std::any& Gatherer::get(const std::string& subject, Gather gather) {
   constexpr auto kTimeToStopTools = 500ms;
   const auto future = start(subject, std::move(gather));
   if (future.wait_until(deadline_ + kTimeToStopTools) != std::future_status::ready) {
-    throw std::runtime_error(
+    throw TimeoutError(
         fmt::format("reading {} timed out after {:g} s", subject, Seconds(timeout_).count()));
   }
   return future.get();

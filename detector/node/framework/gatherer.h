@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <type_traits>
 
 #include "core/host/host.h"
@@ -14,6 +15,10 @@
 #include "node/framework/config.h"
 
 namespace clusterdetect {
+
+struct TimeoutError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 // Gathers each kind of facts once, in a thread of its own, under one deadline. A kind is a struct
 // with `kSubject`, which names it in messages, and `static Kind gather(Gatherer&)`.
@@ -28,7 +33,7 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
   void start() {
     if constexpr (!std::is_same_v<Kind, Config>) start(Kind::kSubject, Kind::gather);
   }
-  // Throws what gathering threw, or std::runtime_error at the deadline.
+  // Throws what gathering threw, or TimeoutError at the deadline.
   template <class Kind>
   const Kind& get() {
     if constexpr (std::is_same_v<Kind, Config>) {
