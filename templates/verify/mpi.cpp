@@ -40,6 +40,7 @@ struct World {
 
 void check_size(const World& world, int asked) {
   const std::string found = "the world's size is " + to_string(world.size);
+  if (world.size == 1 && asked > 1) say("singleton", "yes");
   world.require(world.size == asked, found + ", not " + to_string(asked) +
                                          (world.size == 1 ? ": the ranks are singletons" : ""));
   for (const char* name :

@@ -156,6 +156,12 @@ class Fabric(NodeTest):
 class Count(NodeTest):
     live = True
 
+    def test_a_card_for_the_screen_does_not_hide_a_missing_module(self):
+        self.gpus(8)
+        for models in [["NVIDIA T4", *[H100] * 7], [*[H100] * 7, "NVIDIA T4"]]:
+            self.tool("nvidia-smi", {"-q -x": query(models)})
+            self.expect("gpu.count", "warn", "7 GPUs of a kind that comes on boards of 8")
+
     def test_against_the_configuration_and_the_bus(self):
         self.tool("nvidia-smi", h100_node(2))
         self.expect("gpu.count", "pass", options=self.config("[gpu]\ncount = 2"))

@@ -68,7 +68,7 @@ class Comparer {
 
   Comparison comparison_;
   std::map<std::string, Part> parts_;
-  std::map<std::pair<std::string, std::string>, FlaggedNodes> failures_;
+  std::map<std::pair<std::string, Status>, FlaggedNodes> failures_;
   std::map<std::string, FlaggedNodes> warnings_;
 };
 

@@ -32,7 +32,7 @@ Json comparison_json(const Comparison& comparison) {
   const auto add_flagged = [&](const char* list, const std::vector<FlaggedNodes>& all) {
     for (const auto& [check, nodes] : all) {
       json[list].push_back(with_nodes({{"id", check.id},
-                                       {"status", check.status},
+                                       {"status", status_word(check.status)},
                                        {"finding", check.finding},
                                        {"fix", check.fix}},
                                       nodes));

@@ -90,10 +90,10 @@ class Writer {
   std::string flagged(const FlaggedNodes& one) {
     const Strings names = comparison_.names(one.nodes);
     const Strings fixes = split(one.check.fix, "\n");
-    return fmt::format("{}: {} {}: {}{}{}", hosts(names), printable(one.check.id), one.check.status,
-                       names.size() > 1 ? "as on " + names[0] + ", " : "",
-                       printable(one.check.finding),
-                       fixes.empty() ? "" : "\n    fix: " + printable(fixes[0]));
+    return fmt::format(
+        "{}: {} {}: {}{}{}", hosts(names), printable(one.check.id), status_word(one.check.status),
+        names.size() > 1 ? "as on " + names[0] + ", " : "", printable(one.check.finding),
+        fixes.empty() ? "" : "\n    fix: " + printable(fixes[0]));
   }
 
   // That a check fails or warns here and passes elsewhere is told in its own section.

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
+#include <optional>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/path.h"
@@ -32,23 +33,44 @@ Strings listed_hosts(const Strings& words) {
   return hosts;
 }
 
+// How many values an option of Hydra takes; nothing for one that we do not know.
+std::optional<std::size_t> hydra_arity(const std::string& option) {
+  static const Strings flags = {"l",       "prepend-rank",        "genvall", "genvnone", "envall",
+                                "envnone", "disable-auto-cleanup"};
+  static const Strings with_one_value = {"n",
+                                         "np",
+                                         "ppn",
+                                         "f",
+                                         "hostfile",
+                                         "machinefile",
+                                         "host",
+                                         "hosts",
+                                         "wdir",
+                                         "launcher",
+                                         "launcher-exec",
+                                         "bootstrap",
+                                         "rmk",
+                                         "iface",
+                                         "bind-to",
+                                         "map-by",
+                                         "genvlist",
+                                         "envlist",
+                                         "prepend-pattern"};
+  if (has(flags, option)) return 0;
+  if (has(with_one_value, option)) return 1;
+  if (option == "env" || option == "genv") return 2;
+  return {};
+}
+
 // Where Hydra's options end and the user's own wrapper begins; the end, if we cannot tell.
 std::size_t hydra_command_start(const Strings& words) {
-  const std::array<Strings, 3> options_by_arity = {
-      split("l prepend-rank genvall genvnone envall envnone disable-auto-cleanup", " "),
-      split("n np ppn f hostfile machinefile host hosts wdir launcher launcher-exec bootstrap rmk "
-            "iface bind-to map-by genvlist envlist prepend-pattern",
-            " "),
-      split("env genv", " ")};
   std::size_t at = 1;
   while (at < words.size() && starts_with(words[at], "-")) {
-    const std::string option = words[at].substr(starts_with(words[at], "--") ? 2 : 1);
-    std::size_t arity = 0;
-    while (arity < options_by_arity.size() && !has(options_by_arity.at(arity), option)) ++arity;
-    if (arity == options_by_arity.size() ||
-        (arity == 2 && at + 1 < words.size() && contains(words[at + 1], "=")))
+    const auto arity = hydra_arity(words[at].substr(starts_with(words[at], "--") ? 2 : 1));
+    // Only some releases read "-env NAME=VALUE" as one value.
+    if (!arity || (arity == 2U && at + 1 < words.size() && contains(words[at + 1], "=")))
       return words.size();
-    at += 1 + arity;
+    at += 1 + *arity;
   }
   return has(words, ":") ? words.size() : std::min(at, words.size());
 }
@@ -63,6 +85,7 @@ void shield_from_hydra(Strings& words) {
 // lose every report, or drop the labels that name the nodes.
 Strings without_gathering(const Strings& words) {
   constexpr std::string_view kWithValue = "wxgXsltuofRO";
+  const std::set<char> dropped_letters = {'b', 'B', 'L', 'N'};
   Strings kept = {words.at(0)};
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -84,7 +107,7 @@ Strings without_gathering(const Strings& words) {
       // Letters may be joined, as in -bw, and the first that takes a value takes the rest.
       const auto valued = std::min(word.find_first_of(kWithValue), word.size());
       for (const char letter : word.substr(1, valued - 1)) {
-        if (!contains("bBLN", {&letter, 1})) kept.push_back({'-', letter});
+        if (dropped_letters.count(letter) == 0) kept.push_back({'-', letter});
       }
       if (valued < word.size()) kept.push_back("-" + word.substr(valued));
       takes_next = valued + 1 == word.size();

@@ -120,15 +120,16 @@ void add_package(NodeReport& report, const std::string& key, Variables& fields) 
 
 void add_check(NodeReport& report, CheckEntry& check) {
   const std::string& id = check.fields["id"];
-  const std::string& status = check.fields["status"];
-  if (id.empty() || status.empty()) throw InputError("a check in it has no id or no status");
-  report.traits[id][id] = status;
+  const std::string& word = check.fields["status"];
+  if (id.empty() || word.empty()) throw InputError("a check in it has no id or no status");
+  report.traits[id][id] = word;
+  // A word that this release does not know is still compared, but flags nothing.
+  const Status status = parse_status(word).value_or(Status::kSkip);
   // Of a check that could not look, nothing more is known.
-  if (status != "error") report.traits[id + " traits"] = std::move(check.traits);
-  if (status == "fail" || status == "error" || status == "warn") {
-    (status == "warn" ? report.warnings : report.failures)
-        .push_back({id, status, check.fields["findings"], check.fields["fix"]});
-  }
+  if (status != Status::kError) report.traits[id + " traits"] = std::move(check.traits);
+  if (status < Status::kWarn) return;
+  (is_failure(status) ? report.failures : report.warnings)
+      .push_back({id, status, check.fields["findings"], check.fields["fix"]});
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/host/machine.h"
+#include "node/framework/verdict.h"
 
 namespace clusterdetect {
 
@@ -11,7 +11,7 @@ constexpr const char* kNodeReportTitle = "ClusterDetect node";
 
 struct FlaggedCheck {
   std::string id;
-  std::string status;
+  Status status = Status::kFail;
   std::string finding;  // the worst
   std::string fix;
 };

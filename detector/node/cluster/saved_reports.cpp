@@ -58,18 +58,21 @@ std::vector<NodeReport> read_reports(const Strings& files) {
   return reports;
 }
 
-// Reports without a host, or with the same one, go by their files' names.
-void name_nodes(Comparison& comparison, const Strings& files) {
-  for (std::size_t resort = 0; resort < 3; ++resort) {
-    std::unordered_map<std::string, int> uses = {{"", 1}};
-    for (const auto& node : comparison.nodes) ++uses[node.name];
-    for (std::size_t i = 0; i < files.size(); ++i) {
-      ComparedNode& node = comparison.nodes[i];
-      if (uses[node.name] == 1) continue;
-      node.name =
-          printable(Strings{node.host, fs::path(files[i]).stem().string(), files[i]}[resort]);
-    }
+// Gives each node whose name is empty or shared the name that `next_name` has for its position.
+template <class NextName>
+void rename_ambiguous_nodes(std::vector<ComparedNode>& nodes, NextName next_name) {
+  std::unordered_map<std::string, int> uses = {{"", 1}};
+  for (const auto& node : nodes) ++uses[node.name];
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (uses[nodes[i].name] > 1) nodes[i].name = printable(next_name(i));
   }
+}
+
+// Reports without a host, or with the same one, go by their files' names.
+void name_nodes(std::vector<ComparedNode>& nodes, const Strings& files) {
+  rename_ambiguous_nodes(nodes, [&](std::size_t i) { return nodes[i].host; });
+  rename_ambiguous_nodes(nodes, [&](std::size_t i) { return fs::path(files[i]).stem().string(); });
+  rename_ambiguous_nodes(nodes, [&](std::size_t i) { return files[i]; });
 }
 
 }  // namespace
@@ -97,7 +100,7 @@ Comparison compare_saved_reports(const Strings& paths) {
     }
   }
   Comparison comparison = comparer.finish();
-  name_nodes(comparison, node_files);
+  name_nodes(comparison.nodes, node_files);
   return comparison;
 }
 

@@ -1,13 +1,31 @@
 #include "node/framework/verdict.h"
 
 #include <algorithm>
-#include <array>
 
 namespace clusterdetect {
 
 const char* status_word(Status status) {
-  constexpr std::array kWords = {"skip", "pass", "warn", "error", "fail"};
-  return kWords.at(static_cast<std::size_t>(status));
+  switch (status) {
+    case Status::kSkip:
+      return "skip";
+    case Status::kPass:
+      return "pass";
+    case Status::kWarn:
+      return "warn";
+    case Status::kError:
+      return "error";
+    case Status::kFail:
+      break;
+  }
+  return "fail";
+}
+
+std::optional<Status> parse_status(std::string_view word) {
+  for (const Status status :
+       {Status::kSkip, Status::kPass, Status::kWarn, Status::kError, Status::kFail}) {
+    if (word == status_word(status)) return status;
+  }
+  return {};
 }
 
 Verdict& Verdict::add(Status status, std::string text, std::string fix) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -14,6 +15,7 @@ namespace clusterdetect {
 enum class Status { kSkip, kPass, kWarn, kError, kFail };
 
 const char* status_word(Status status);
+std::optional<Status> parse_status(std::string_view word);
 inline bool is_failure(Status status) {
   return status >= Status::kError;
 }

@@ -159,6 +159,14 @@ void judge_board(Verdict& verdict, std::size_t modules, const Pci& pci) {
   }
 }
 
+// How many GPUs sit on a board. A card for the screen beside them is not one of those.
+std::size_t nvidia_modules(const GpuDetails& details, const Pci& pci) {
+  std::map<GpuForm, std::size_t> by_form;
+  for (const auto& gpu : details.gpus()) ++by_form[gpu_model(gpu.model).form];
+  if (pci.nvswitches.empty() && by_form[GpuForm::kModule] == 0) return 0;
+  return pci.nvidia_gpus.size() - std::min(by_form[GpuForm::kCard], pci.nvidia_gpus.size());
+}
+
 // `installed` is empty if only a share of the node's GPUs is known.
 Verdict& conclude_count(Verdict& verdict, const Config& config, std::size_t seen,
                         std::optional<std::size_t> installed, std::string_view noun) {
@@ -184,17 +192,17 @@ Verdict judge_amd_count(const Config& config, const AmdGpus& gpus, const Pci& pc
   const Strings unbound = held_by_others(pci.amd_gpus, "amdgpu");
   if (!unbound.empty())
     verdict.fail("the driver does not hold " + join(unbound, ", "), "see gpu.driver");
-  if (!config.gpu_count && pci.amd_gpus.at(0).is_accelerator())
-    judge_board(verdict, gpus.all.size(), pci);
+  const auto modules = std::count_if(pci.amd_gpus.begin(), pci.amd_gpus.end(),
+                                     std::mem_fn(&PciDevice::is_accelerator));
+  if (!config.gpu_count) judge_board(verdict, static_cast<std::size_t>(modules), pci);
   return conclude_count(verdict, config, gpus.all.size(), gpus.all.size(), "AMD GPU");
 }
 
 Verdict judge_count(const Config& config, const GpuPresence& presence, const Pci& pci,
                     const GpuDetails& details, const NvlinkStatus& links, const SlurmGpus& given,
                     const AmdGpus& amd) {
-  const bool is_amd_node =
-      !amd.all.empty() && (presence.count == 0 ||
-                           (is_amd_instinct(amd.all[0].device) && amd.all.size() > presence.count));
+  const bool has_instinct = std::any_of(pci.amd_gpus.begin(), pci.amd_gpus.end(), is_amd_instinct);
+  const bool is_amd_node = amd.all.size() > presence.count && (presence.count == 0 || has_instinct);
   // A count of 0 says that the node has no NVIDIA GPU, whatever drives its screen.
   if (is_amd_node && config.gpu_count != 0U) return judge_amd_count(config, amd, pci);
   Verdict verdict;
@@ -220,10 +228,7 @@ Verdict judge_count(const Config& config, const GpuPresence& presence, const Pci
     add_gpu_traits(verdict, details, links);
   }
   if (!details.run.was_run()) verdict.note(presence.count == 0 ? "no GPU" : details.run.why_not);
-  const bool has_modules =
-      !pci.nvswitches.empty() ||
-      (!details.gpus().empty() && gpu_model(details.gpus()[0].model).form == GpuForm::kModule);
-  if (has_modules && !config.gpu_count) judge_board(verdict, pci.nvidia_gpus.size(), pci);
+  if (!config.gpu_count) judge_board(verdict, nvidia_modules(details, pci), pci);
 
   std::optional<std::size_t> installed = seen;
   if (presence.share.may_be_subset) {

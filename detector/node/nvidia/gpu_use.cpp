@@ -1,7 +1,6 @@
 // How NVIDIA GPUs are set up, and what occupies them.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
 #include "node/framework/catalogue.h"
@@ -12,32 +11,48 @@
 namespace clusterdetect {
 namespace {
 
-void compare_with_peer(Verdict& verdict, const QueriedGpu& gpu, const QueriedGpu& peer) {
-  const auto warn_once = [&](const std::string& text, const char* fix) {
-    const auto is_same = [&](const Finding& finding) { return finding.fix == fix; };
-    if (std::none_of(verdict.findings.begin(), verdict.findings.end(), is_same))
-      verdict.warn(text, fix);
+// Warns once of each setting in which a GPU falls short of another of its model.
+void compare_with_peers(Verdict& verdict, const QueriedGpu& gpu,
+                        const std::vector<QueriedGpu>& all) {
+  const auto find_peer = [&](const auto& is_better) -> const QueriedGpu* {
+    for (const auto& peer : all) {
+      if (peer.model == gpu.model && !peer.is_lost && is_better(peer)) return &peer;
+    }
+    return nullptr;
+  };
+  const auto is_5_percent_short = [](std::uint64_t own, std::uint64_t other) {
+    return own > 0 && own < other / 20 * 19;
   };
   const GpuMemory& memory = gpu.memory;
-  if (memory.has_ecc == false && peer.memory.has_ecc == true) {
-    warn_once(
+  const auto has_more_ecc = [&](const QueriedGpu& peer) {
+    return memory.has_ecc == false && peer.memory.has_ecc == true;
+  };
+  // ECC and MIG both take memory away.
+  const auto has_more_memory = [&](const QueriedGpu& peer) {
+    return memory.has_ecc == peer.memory.has_ecc && !gpu.has_mig &&
+           is_5_percent_short(memory.mebibytes, peer.memory.mebibytes) &&
+           gpu_model(gpu.model).form != GpuForm::kCard;
+  };
+  const auto has_more_power = [&](const QueriedGpu& peer) {
+    return gpu.default_power_limit == peer.default_power_limit &&
+           is_5_percent_short(gpu.power_limit, peer.power_limit);
+  };
+  if (find_peer(has_more_ecc) != nullptr) {
+    verdict.warn(
         "ECC is off, and on for a like GPU",
         "unless that is meant: nvidia-smi -e 1 -i ADDRESS, which takes effect at the next reboot");
   }
-  // ECC and MIG both take memory away.
-  if (memory.has_ecc == peer.memory.has_ecc && !gpu.has_mig && memory.mebibytes > 0 &&
-      memory.mebibytes < peer.memory.mebibytes / 20 * 19 &&
-      gpu_model(gpu.model).form != GpuForm::kCard) {
-    warn_once(fmt::format("{} MiB of memory, and a like GPU has {}", memory.mebibytes,
-                          peer.memory.mebibytes),
-              "ask the vendor why this GPU has less memory");
+  if (const QueriedGpu* peer = find_peer(has_more_memory)) {
+    verdict.warn(fmt::format("{} MiB of memory, and a like GPU has {}", memory.mebibytes,
+                             peer->memory.mebibytes),
+                 "ask the vendor why this GPU has less memory");
   }
-  if (gpu.default_power_limit == peer.default_power_limit && gpu.power_limit > 0 &&
-      gpu.power_limit < peer.power_limit / 20 * 19) {
-    warn_once(fmt::format("its power limit is {} W, and a like GPU's {} W", gpu.power_limit,
-                          peer.power_limit),
-              "find out who set the limits; within the node's power budget, nvidia-smi -pl WATTS "
-              "-i ADDRESS evens them");
+  if (const QueriedGpu* peer = find_peer(has_more_power)) {
+    verdict.warn(
+        fmt::format("its power limit is {} W, and a like GPU's {} W", gpu.power_limit,
+                    peer->power_limit),
+        "find out who set the limits; within the node's power budget, nvidia-smi -pl WATTS "
+        "-i ADDRESS evens them");
   }
 }
 
@@ -60,9 +75,7 @@ void compare_firmware(Verdict& verdict, const QueriedGpu& gpu, const std::vector
 Verdict judge_settings(const GpuDetails& details) {
   return judge_each_gpu(details, kNoNvidiaGpu, [&](const QueriedGpu& gpu) {
     Verdict verdict;
-    for (const auto& peer : details.gpus()) {
-      if (peer.model == gpu.model && !peer.is_lost) compare_with_peer(verdict, gpu, peer);
-    }
+    compare_with_peers(verdict, gpu, details.gpus());
     compare_firmware(verdict, gpu, details.gpus());
     if (verdict.findings.empty()) verdict.pass("no setting falls short of a like GPU's");
     if (gpu.memory.has_ecc) verdict.traits["GPU ECC"] = gpu.memory.has_ecc == true ? "on" : "off";

@@ -134,8 +134,28 @@ bool is_management_device(Host& host, const std::string& name, const Variables& 
                      [&](const std::string& other) { return verbs_names.count(other) > 0; });
 }
 
-// The lines of the answer for each port.
-constexpr std::array kFirmwareAttributes = {"state", "phys_state", "rate", "counters/link_downed"};
+// What the firmware says of one port, and the sysfs file of each value. Captures keep this order.
+struct PortAttributes {
+  std::string state;
+  std::string physical_state;
+  std::string rate;
+  std::string times_downed;
+};
+constexpr std::array<std::pair<const char*, std::string PortAttributes::*>, 4> kFirmwareAttributes =
+    {{
+        {"state", &PortAttributes::state},
+        {"phys_state", &PortAttributes::physical_state},
+        {"rate", &PortAttributes::rate},
+        {"counters/link_downed", &PortAttributes::times_downed},
+    }};
+constexpr std::string_view kSwitchManagerMark = "switch-management";
+
+PortAttributes port_attributes(const Fact& lines, std::size_t port_index) {
+  PortAttributes attributes;
+  std::size_t line = port_index * kFirmwareAttributes.size();
+  for (const auto& [file, member] : kFirmwareAttributes) attributes.*member = lines.at(line++);
+  return attributes;
+}
 
 // One line for each attribute of each port, then one that marks an NVSwitch manager. Or only one
 // line, which says why not.
@@ -144,19 +164,20 @@ Fact read_port_lines(const Gatherer& gatherer, const Machine& machine, const Rdm
   const std::string directory = device.directory();
   Strings paths;
   for (const auto& port : ports) {
-    for (const char* attribute : kFirmwareAttributes) {
-      paths.push_back(fmt::format("{}/ports/{}/{}", directory, port, attribute));
+    for (const auto& [file, member] : kFirmwareAttributes) {
+      paths.push_back(fmt::format("{}/ports/{}/{}", directory, port, file));
     }
   }
   const FirmwareReads attributes = read_from_firmware(machine, paths, gatherer.time_left());
   if (!attributes.trouble.empty()) return {attributes.trouble};
   Fact lines;
-  double fastest = 0;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    const Strings value = split(attributes.texts[i], "\n");
+  for (const auto& text : attributes.texts) {
+    const Strings value = split(text, "\n");
     lines.push_back(value.empty() ? "?" : value[0]);
-    if (ends_with(paths[i], "/rate")) fastest = std::max(fastest, leading_amount(lines.back()));
   }
+  double fastest = 0;
+  for (std::size_t i = 0; i < ports.size(); ++i)
+    fastest = std::max(fastest, leading_amount(port_attributes(lines, i).rate));
   // Product data is slow to read, and those adapters run InfiniBand at 100 Gb/s.
   FirmwareReads product;
   if (device.provider == "mlx5" && fastest <= 100 &&
@@ -164,7 +185,7 @@ Fact read_port_lines(const Gatherer& gatherer, const Machine& machine, const Rdm
     product = read_from_firmware(machine, {directory + "/device/vpd"}, gatherer.time_left());
   }
   if (!product.trouble.empty()) return {product.trouble};
-  lines.emplace_back(contains(join(product.texts, ""), "SW_MNG") ? "switch-management" : "network");
+  lines.emplace_back(contains(join(product.texts, ""), "SW_MNG") ? kSwitchManagerMark : "network");
   return lines;
 }
 
@@ -193,19 +214,20 @@ RdmaPorts read_ports(Gatherer& gatherer, const RdmaDevice& device) {
   if (lines.size() != numbers.size() * kFirmwareAttributes.size() + 1) {
     return {{}, {fmt::format("reading the ports of {} {}", device.name, join(lines, " "))}, {}};
   }
-  if (lines.back() == "switch-management") return {{}, {}, {device.name}};
+  if (lines.back() == kSwitchManagerMark) return {{}, {}, {device.name}};
   RdmaPorts ports;
-  auto line = lines.begin();
-  for (const auto& number : numbers) {
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const std::string& number = numbers[i];
+    const PortAttributes attributes = port_attributes(lines, i);
     const std::string port_directory = join_path(directory, number);
     RdmaPort port;
     port.device = device;
     port.number = leading_number(number).value_or(0);
     port.link_layer = read_value(host, port_directory + "/link_layer");
-    port.state = leading_number(*line++).value_or(0);
-    port.physical_state = leading_number(*line++).value_or(0);
-    port.rate = leading_amount(*line++);
-    port.times_downed = leading_number(*line++).value_or(0);
+    port.state = leading_number(attributes.state).value_or(0);
+    port.physical_state = leading_number(attributes.physical_state).value_or(0);
+    port.rate = leading_amount(attributes.rate);
+    port.times_downed = leading_number(attributes.times_downed).value_or(0);
     if (port.is_active() && port.is_roce()) port.gids = read_gids(host, port_directory);
     if (port.state == 0) {
       ports.problems.push_back(fmt::format("cannot read a state in {}/state", port_directory));

@@ -32,10 +32,8 @@ Variables launch_environment(Host& host, LauncherKind kind) {
 }
 
 // Puts what reading the files predicts beside what running showed.
-void explain_failure(Verdict& verdict, const MpiSetup& mpi, const LauncherProgram& launcher) {
-  bool has_singletons = false;
-  for (const auto& finding : verdict.findings)
-    has_singletons |= contains(finding.text, "singletons");
+void explain_failure(Verdict& verdict, const MpiSetup& mpi, const LauncherProgram& launcher,
+                     bool has_singletons) {
   if (!has_singletons && mpi.mismatch(launcher.kind).empty()) return;
   std::string fix = mpi.advice();
   if (launcher.kind == LauncherKind::kSrun && mpi.needs_pmix()) {
@@ -77,7 +75,8 @@ Verdict prove_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job) {
   command.environment = launch_environment(host, launcher.kind);
   const Finished finished = run_command(command);
   Verdict verdict = judge_program(who, finished);
-  if (verdict.status() == Status::kFail) explain_failure(verdict, mpi, launcher);
+  const bool has_singletons = contains(finished.output, "verify-singleton: ");
+  if (verdict.status() == Status::kFail) explain_failure(verdict, mpi, launcher, has_singletons);
   return verdict.note(fmt::format("{} with {}", who, mpi.name()));
 }
 
