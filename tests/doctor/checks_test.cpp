@@ -9,6 +9,7 @@
 #include "node/framework/wording.h"
 #include "node/nvidia/gpu_query.h"
 #include "node/nvidia/nvidia_output.h"
+#include "node/nvidia/xid_log.h"
 
 namespace clusterdetect {
 namespace {
@@ -76,6 +77,15 @@ TEST(Printable, KeepsOneLineOfValidText) {
   EXPECT_EQ(printable("\xff \xc0\xaf \xed\xa0\x80 \xc2\x9b \xe5\x90"), "? ?? ??? ?? ??");
   EXPECT_EQ(printable("abcdef", 3), "abc...");
   EXPECT_EQ(printable(std::string(4096, 'p')).size(), 4096U);
+}
+
+TEST(XidLog, AFloodOfHarmlessLinesDoesNotHideALaterFault) {
+  std::string log;
+  for (int i = 0; i < 100'000; ++i) log += "NVRM: Xid (PCI:0000:01:00): 13, x\n";
+  const Strings lines = xid_lines(log + "NVRM: Xid (PCI:0000:01:00): 79, lost\n");
+  const auto events = parse_xids({lines.back()});
+  ASSERT_EQ(events.size(), 1U);
+  EXPECT_EQ(events[0].severity, XidSeverity::kNeedsService);
 }
 
 TEST(Wording, Ranges) {

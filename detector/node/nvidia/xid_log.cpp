@@ -1,6 +1,7 @@
 #include "node/nvidia/xid_log.h"
 
 #include <algorithm>
+#include <deque>
 #include <optional>
 #include <set>
 
@@ -96,17 +97,20 @@ void forgive(std::vector<XidEvent>& events, const std::optional<std::string>& ad
 }  // namespace
 
 Strings xid_lines(std::string_view log) {
+  // A faulty program can flood the log. The lines that are left out are the oldest.
   constexpr std::size_t kMostLines = 100'000;
-  Strings lines;
+  std::deque<std::string> lines;
   for (const auto& line : split(log, "\n")) {
     const bool is_wanted =
         contains(line, kXidMark) || contains(line, kOffTheBus) || contains(line, kDriverLoads);
-    if (lines.size() == kMostLines) break;
     if (is_wanted && contains_any(line, {"NVRM", "SXid"})) lines.push_back(line.substr(0, 400));
+    if (lines.size() > kMostLines) lines.pop_front();
   }
-  return lines;
+  return {lines.begin(), lines.end()};
 }
 
+// Goes through the log in order. A reload of the driver, or the end of a recovery action, makes the
+// earlier events harmless; so a fault that comes back afterwards counts as a new event.
 std::vector<XidEvent> parse_xids(const Strings& lines) {
   std::vector<XidEvent> events;
   for (const auto& line : lines) {
