@@ -1,7 +1,7 @@
 #include "node/doctor.h"
 
-#include "node/framework/catalogue.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 
 namespace clusterdetect {
 

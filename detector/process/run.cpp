@@ -9,57 +9,58 @@
 namespace clusterdetect {
 namespace {
 
-using How = Finished::How;
+using Termination = CommandResult::Termination;
 
 // Captures hold these words.
-constexpr std::array<std::pair<How, std::string_view>, 5> kCapturedWords = {{
-    {How::kExited, "exited"},
-    {How::kSignalled, "signalled"},
-    {How::kTimedOut, "timed-out"},
-    {How::kTooMuchOutput, "too-much-output"},
-    {How::kNotStarted, "not-started"},
+constexpr std::array<std::pair<Termination, std::string_view>, 5> kCapturedWords = {{
+    {Termination::kExited, "exited"},
+    {Termination::kSignalled, "signalled"},
+    {Termination::kTimedOut, "timed-out"},
+    {Termination::kTooMuchOutput, "too-much-output"},
+    {Termination::kNotStarted, "not-started"},
 }};
 
-Fact encode_result(const Finished& result) {
+Fact encode_result(const CommandResult& result) {
   Fact fact;
-  for (const auto& [how, word] : kCapturedWords) {
-    if (how == result.how) fact = {std::string(word), std::to_string(result.code), result.output};
+  for (const auto& [termination, word] : kCapturedWords) {
+    if (termination == result.termination)
+      fact = {std::string(word), std::to_string(result.code), result.output};
   }
   return fact;
 }
 
-Finished decode_result(const Fact& fact) {
-  for (const auto& [how, word] : kCapturedWords) {
+CommandResult decode_result(const Fact& fact) {
+  for (const auto& [termination, word] : kCapturedWords) {
     if (fact.size() != 3 || fact[0] != word) continue;
-    return {how, static_cast<int>(leading_number(fact[1]).value_or(0)), fact[2]};
+    return {termination, static_cast<int>(leading_number(fact[1]).value_or(0)), fact[2]};
   }
-  return {How::kNotStarted, 0, "the capture does not hold its output"};
+  return {Termination::kNotStarted, 0, "the capture does not hold its output"};
 }
 
 }  // namespace
 
-std::string Finished::ending() const {
-  switch (how) {
-    case How::kExited:
+std::string CommandResult::ending() const {
+  switch (termination) {
+    case Termination::kExited:
       return fmt::format("exited with status {}", code);
-    case How::kSignalled:
+    case Termination::kSignalled:
       return fmt::format("was ended by signal {} ({})", code, ::strsignal(code));
-    case How::kTimedOut:
+    case Termination::kTimedOut:
       return "timed out and was stopped";
-    case How::kTooMuchOutput:
+    case Termination::kTooMuchOutput:
       return "printed too much output and was stopped";
-    case How::kNotStarted:
+    case Termination::kNotStarted:
       break;
   }
   return "could not be started: " + output;
 }
 
-Finished ask_command(Host& host, const Command& command) {
+CommandResult ask_command(Host& host, const Command& command) {
   std::string question = "run";
   for (const auto& word : command.words) question += " " + percent_encode(word, " \t\n");
   return decode_result(host.ask(question, [&](const Machine& machine) {
     if (!machine.is_rooted()) return encode_result(run_command(command));
-    return encode_result({How::kNotStarted, 0, "no process is started under --root"});
+    return encode_result({Termination::kNotStarted, 0, "no process is started under --root"});
   }));
 }
 

@@ -101,18 +101,21 @@ class Subprocess {
   explicit Subprocess(const Command& command)
       : command_(command), child_(spawn(command, pipe_)), leader_(child_.id()) {}
 
-  Finished wait() {
+  CommandResult wait() {
     read_output();
     const bool has_exited = exits_within(command_.deadline, [this] {
-      return is_flooded() || pending_interrupt() != 0 || (command_.gives_up && command_.gives_up());
+      return is_flooded() || pending_interrupt() != 0 ||
+             (command_.is_cancelled && command_.is_cancelled());
     });
     if (has_exited) {
       const bool was_signalled = WIFSIGNALED(child_.native_exit_code());
-      result_.how = was_signalled ? Finished::How::kSignalled : Finished::How::kExited;
+      result_.termination = was_signalled ? CommandResult::Termination::kSignalled
+                                          : CommandResult::Termination::kExited;
       result_.code = child_.exit_code();
     } else {
       result_.code = pending_interrupt();
-      result_.how = result_.code != 0 ? Finished::How::kSignalled : Finished::How::kTimedOut;
+      result_.termination = result_.code != 0 ? CommandResult::Termination::kSignalled
+                                              : CommandResult::Termination::kTimedOut;
       ::killpg(leader_, SIGTERM);
       exits_within(command_.grace);
     }
@@ -121,7 +124,7 @@ class Subprocess {
     // A grandchild may hold the pipe open, so take what is in it and do not wait for its end.
     while (!is_flooded() && io_.poll_one() > 0) {
     }
-    if (is_flooded()) result_.how = Finished::How::kTooMuchOutput;
+    if (is_flooded()) result_.termination = CommandResult::Termination::kTooMuchOutput;
     exits_within(100ms);  // reaps it, unless it is stuck
     return std::move(result_);
   }
@@ -168,7 +171,7 @@ class Subprocess {
   pid_t leader_;
   bp::group group_{leader_};
   WatchedGroup watched_{leader_};
-  Finished result_;
+  CommandResult result_;
   std::size_t received_ = 0;
   std::chrono::milliseconds poll_interval_ = 10ms;
 };
@@ -181,8 +184,8 @@ void raise_descriptor_limit() {
   ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-Finished run_command(const Command& command) {
-  if (pending_interrupt() != 0) return {Finished::How::kNotStarted, 0, "interrupted"};
+CommandResult run_command(const Command& command) {
+  if (pending_interrupt() != 0) return {CommandResult::Termination::kNotStarted, 0, "interrupted"};
   prepare_for_children();
   std::optional<Subprocess> subprocess;
   try {
@@ -191,9 +194,9 @@ Finished run_command(const Command& command) {
     const std::lock_guard<std::mutex> lock(mutex);
     subprocess.emplace(command);
   } catch (const std::system_error& error) {
-    return {Finished::How::kNotStarted, 0, error.code().message()};
+    return {CommandResult::Termination::kNotStarted, 0, error.code().message()};
   } catch (const boost::system::system_error& error) {
-    return {Finished::How::kNotStarted, 0, error.code().message()};
+    return {CommandResult::Termination::kNotStarted, 0, error.code().message()};
   }
   return subprocess->wait();
 }

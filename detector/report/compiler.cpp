@@ -24,7 +24,7 @@ Variables ask_compiler(const Inputs& inputs) {
     Command command = {toolchain.command, std::chrono::seconds(10)};
     command.words[0] = toolchain.compiler;
     append(command.words, question);
-    const Finished finished = ask_command(host, command);
+    const CommandResult finished = ask_command(host, command);
     return finished.succeeded() ? std::string(trim(finished.output)) : "";
   };
 

@@ -6,7 +6,7 @@
 
 #include "node/cluster/host_ranges.h"
 #include "node/cluster/request.h"
-#include "node/cluster/roll_call.h"
+#include "node/cluster/responses.h"
 
 namespace clusterdetect {
 namespace {
@@ -87,7 +87,7 @@ TEST(Stream, AShreddedReportIsLostAndNeverGarbled) {
   std::mt19937 random(1);
   StreamReader reader;
   const Variables sent = send_mixed(reader, random, 300);
-  const auto nodes = call_roll(reader, {}, "");
+  const auto nodes = collect_responses(reader, {}, "");
   ASSERT_EQ(nodes.size(), sent.size());
   for (const auto& node : nodes) {
     EXPECT_TRUE(node.report.empty() ? !node.why_lost.empty() : node.report == sent.at(node.name));

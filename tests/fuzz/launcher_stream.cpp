@@ -4,7 +4,7 @@
 #include "core/base/error.h"
 #include "node/cluster/comparison_report.h"
 #include "node/cluster/host_ranges.h"
-#include "node/cluster/roll_call.h"
+#include "node/cluster/responses.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;
@@ -15,7 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   reader.feed(greeting_frames("fuzzed", text));
   for (const auto& frames : report_frames("fuzzed", text)) reader.feed(frames);
   if (size > 0 && reader.senders().at("fuzzed").report != text) std::abort();
-  call_roll(reader, {}, "");
+  collect_responses(reader, {}, "");
   fold_hosts(split(text, "\n"));
   try {
     Comparer comparer;

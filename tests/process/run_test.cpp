@@ -10,7 +10,7 @@
 namespace clusterdetect {
 namespace {
 
-using How = Finished::How;
+using Termination = CommandResult::Termination;
 using namespace std::chrono_literals;
 
 Command shell(const std::string& script, std::chrono::milliseconds deadline = 20s) {
@@ -28,13 +28,13 @@ bool dies(const std::string& id) {
 }
 
 TEST(Run, GivesStatusAndBothStreams) {
-  const Finished finished = run_command(shell("echo out; echo err >&2; exit 3"));
+  const CommandResult finished = run_command(shell("echo out; echo err >&2; exit 3"));
   EXPECT_EQ(finished.ending(), "exited with status 3");
   EXPECT_EQ(finished.output, "out\nerr\n");
 }
 
 TEST(Run, ArgumentsStayText) {
-  const Finished finished =
+  const CommandResult finished =
       run_command({{"/usr/bin/printf", "[%s]", "", "a b", "\"q\"", "$(id);*", "it's\n"}});
   EXPECT_EQ(finished.output, "[][a b][\"q\"][$(id);*][it's\n]");
 }
@@ -51,20 +51,20 @@ TEST(Run, TellsWhyAProgramDidNotStart) {
 }
 
 TEST(Run, NamesTheSignal) {
-  const Finished finished = run_command(shell("kill -SEGV $$"));
-  EXPECT_EQ(finished.how, How::kSignalled);
+  const CommandResult finished = run_command(shell("kill -SEGV $$"));
+  EXPECT_EQ(finished.termination, Termination::kSignalled);
   EXPECT_EQ(finished.code, SIGSEGV);
 }
 
 TEST(Run, DeadlineEndsTheWholeGroup) {
-  const Finished finished = run_command(shell("trap '' TERM; sleep 100 & echo $!; wait", 1s));
-  EXPECT_EQ(finished.how, How::kTimedOut);
+  const CommandResult finished = run_command(shell("trap '' TERM; sleep 100 & echo $!; wait", 1s));
+  EXPECT_EQ(finished.termination, Termination::kTimedOut);
   ASSERT_FALSE(finished.output.empty());
   EXPECT_TRUE(dies(finished.output));
 }
 
 TEST(Run, AGrandchildThatHoldsThePipeIsNotWaitedFor) {
-  const Finished finished = run_command(shell("sleep 100 & echo $!"));
+  const CommandResult finished = run_command(shell("sleep 100 & echo $!"));
   EXPECT_TRUE(finished.succeeded());
   EXPECT_TRUE(dies(finished.output));
 }
@@ -72,19 +72,19 @@ TEST(Run, AGrandchildThatHoldsThePipeIsNotWaitedFor) {
 TEST(Run, GraceLetsALauncherCleanUp) {
   Command command = shell("trap 'echo cleaned; exit' TERM; sleep 100 & wait", 1s);
   command.grace = 20s;
-  const Finished finished = run_command(command);
-  EXPECT_EQ(finished.how, How::kTimedOut);
+  const CommandResult finished = run_command(command);
+  EXPECT_EQ(finished.termination, Termination::kTimedOut);
   EXPECT_EQ(finished.output, "cleaned\n");
 }
 
 TEST(Run, OutputIsCapped) {
-  const Finished finished = run_command({{"/usr/bin/yes"}, 20s, 1000});
-  EXPECT_EQ(finished.how, How::kTooMuchOutput);
+  const CommandResult finished = run_command({{"/usr/bin/yes"}, 20s, 1000});
+  EXPECT_EQ(finished.termination, Termination::kTooMuchOutput);
   EXPECT_EQ(finished.output.size(), 1000U);
 }
 
 TEST(Run, ThreadsDoNotMixTheirChildren) {
-  std::vector<std::future<Finished>> runs;
+  std::vector<std::future<CommandResult>> runs;
   runs.reserve(32);
   for (int i = 0; i < 32; ++i) {
     runs.push_back(std::async(std::launch::async, run_command, shell("echo " + std::to_string(i))));
@@ -96,7 +96,8 @@ TEST(Run, ThreadsDoNotMixTheirChildren) {
 
 TEST(Run, AChildThatClosesItsOutputStillAnswersOrTimesOut) {
   EXPECT_EQ(run_command(shell("echo answer; exec >&- 2>&-; sleep 0.05")).output, "answer\n");
-  EXPECT_EQ(run_command(shell("exec >&- 2>&-; sleep 100", 50ms)).how, How::kTimedOut);
+  EXPECT_EQ(run_command(shell("exec >&- 2>&-; sleep 100", 50ms)).termination,
+            Termination::kTimedOut);
 }
 
 TEST(Run, OutputThatIsStillInThePipeAtTheExitIsKept) {
@@ -106,7 +107,7 @@ TEST(Run, OutputThatIsStillInThePipeAtTheExitIsKept) {
 }
 
 TEST(Run, AChildThatWasKilledIsReaped) {
-  const Finished finished = run_command(shell("trap '' TERM; echo $$; exec sleep 100", 300ms));
+  const CommandResult finished = run_command(shell("trap '' TERM; echo $$; exec sleep 100", 300ms));
   ASSERT_FALSE(finished.output.empty());
   EXPECT_NE(::kill(std::stoi(finished.output), 0), 0);
 }
@@ -118,12 +119,12 @@ TEST(Run, AChildLeadsASessionOfItsOwn) {
 TEST(AskCommand, IsReplayedAndStartsNothingUnderARoot) {
   const Command command = shell("echo $$; exit 2");
   Host live{Machine()};
-  const Finished first = ask_command(live, command);
+  const CommandResult first = ask_command(live, command);
   Host replay(live.facts());
   EXPECT_EQ(ask_command(replay, command).output, first.output);
   EXPECT_EQ(ask_command(replay, command).code, 2);
   Host rooted{Machine(testing::TempDir())};
-  EXPECT_EQ(ask_command(rooted, command).how, How::kNotStarted);
+  EXPECT_EQ(ask_command(rooted, command).termination, Termination::kNotStarted);
 }
 
 }  // namespace

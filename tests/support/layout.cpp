@@ -23,7 +23,7 @@ Strings strings_of(const toml::node_view<const toml::node>& node) {
 
 void run(Strings words) {
   words.insert(words.begin(), "/usr/bin/env");
-  const Finished finished = run_command({words});
+  const CommandResult finished = run_command({words});
   if (!finished.succeeded()) throw std::runtime_error(join(words, " ") + ": " + finished.output);
 }
 

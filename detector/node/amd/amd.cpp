@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "node/amd/amd_facts.h"
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 
 namespace clusterdetect {

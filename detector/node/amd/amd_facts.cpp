@@ -61,7 +61,7 @@ AmdGpus AmdGpus::gather(Gatherer& gatherer) {
 AmdRas AmdRas::gather(Gatherer& gatherer) {
   const auto read = [&](const PciDevice& device) { return read_ras(gatherer.host(), device); };
   AmdRas ras;
-  for (auto& state : side_by_side(gatherer.get<Pci>().amd_gpus, read)) {
+  for (auto& state : parallel_map(gatherer.get<Pci>().amd_gpus, read)) {
     const BadPages& pages = state.pages;
     if (state.blocks.size() + state.unanswered_blocks.size() + pages.retired + pages.pending +
             pages.unretirable >

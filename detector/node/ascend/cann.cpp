@@ -5,8 +5,8 @@
 
 #include "core/base/path.h"
 #include "node/ascend/ascend_facts.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
+#include "node/framework/registry.h"
 
 namespace clusterdetect {
 namespace {

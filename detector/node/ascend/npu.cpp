@@ -5,8 +5,8 @@
 #include <set>
 
 #include "node/ascend/ascend_facts.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 
 namespace clusterdetect {
@@ -120,8 +120,8 @@ NpuPorts NpuPorts::gather(Gatherer& gatherer) {
     if (!contains_any(chip.model, {"310", "950"})) devices.push_back(chip.device);
   }
   const Strings directories = gatherer.get<AscendDriver>().tool_directories();
-  return {side_by_side(devices, [&](const std::uint64_t& device) {
-    const auto runs = side_by_side(Strings{"-link", "-net_health", "-ip"}, [&](const auto& query) {
+  return {parallel_map(devices, [&](const std::uint64_t& device) {
+    const auto runs = parallel_map(Strings{"-link", "-net_health", "-ip"}, [&](const auto& query) {
       return run_tool(gatherer, {"hccn_tool", "-i", std::to_string(device), query, "-g"},
                       directories);
     });

@@ -11,8 +11,8 @@
 #include "node/cluster/host_ranges.h"
 #include "node/cluster/launcher.h"
 #include "node/cluster/request.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "process/groups.h"
 #include "report/installation.h"
@@ -38,19 +38,19 @@ NodeRequest request_of(const Session& session, const CheckOptions& options,
   return request;
 }
 
-Patience patience_of(const Config& config) {
+LaunchTimeouts launch_timeouts(const Config& config) {
   const std::chrono::duration<double> timeout(config.timeout.value_or(kDefaultTimeout));
   // A node needs a moment after its own deadline to report what timed out.
   const auto later = std::chrono::ceil<std::chrono::milliseconds>(timeout) + 3s;
   return {config.timeout ? later : 10min, later};
 }
 
-void expect(Roster& roster, const std::string& expected) {
+void expect(ExpectedNodes& expected_nodes, const std::string& expected) {
   if (expected.empty()) return;
   const auto count = whole_number(trim(expected));
-  roster.count = count.value_or(0);
-  if (!count) roster.hosts = unfold_hosts(expected);
-  if (count ? *count == 0 || *count > kMostNodes : roster.hosts.empty()) {
+  expected_nodes.count = count.value_or(0);
+  if (!count) expected_nodes.hosts = unfold_hosts(expected);
+  if (count ? *count == 0 || *count > kMostNodes : expected_nodes.hosts.empty()) {
     throw InputError(
         fmt::format("--expect takes a count or hosts such as gpu[01-64], up to {}", kMostNodes));
   }
@@ -66,7 +66,7 @@ void prepare_directory(const std::string& directory) {
   if (error) throw_write_error("cannot write into " + directory, error.value());
 }
 
-NodeReport report_of(const Attendance& node) {
+NodeReport report_of(const NodeResponse& node) {
   NodeReport report{{}, node.host, node.why_lost, {}, {}, {}};
   try {
     if (!node.report.empty()) report = parse_node_report(node.report);
@@ -78,7 +78,7 @@ NodeReport report_of(const Attendance& node) {
 }
 
 // A lost node gets a file too, or an earlier run's report would speak for it.
-void save(const std::string& directory, const Attendance& node, const std::string& why_lost) {
+void save(const std::string& directory, const NodeResponse& node, const std::string& why_lost) {
   Json json = {
       {"schema", 1}, {"report", kNodeReportTitle}, {"name", node.name}, {"host", node.host}};
   if (why_lost.empty()) {
@@ -114,19 +114,19 @@ RunStatus run_cluster(const Session& session, const ClusterOptions& options) {
   LaunchPlan plan = plan_launch(host, options.launcher,
                                 {options.program.empty() ? own_program() : options.program,
                                  "cluster", "--as-node", encode_request(request)});
-  expect(plan.roster, options.expected);
+  expect(plan.expected_nodes, options.expected);
   prepare_directory(options.output_directory);
 
   const DeferredInterrupt deferred;  // what has arrived is still shown
   StreamReader reader;
   show_progress("waiting for " + options.launcher[0] + " ...");
-  const std::string trouble = run_launcher(plan.command, patience_of(config), reader, [&] {
+  const std::string trouble = run_launcher(plan.command, launch_timeouts(config), reader, [&] {
     show_progress(fmt::format("heard from {} ...", counted(reader.senders().size(), "node")));
   });
   show_progress("");
 
   Comparer comparer;
-  const auto nodes = call_roll(reader, plan.roster, trouble);
+  const auto nodes = collect_responses(reader, plan.expected_nodes, trouble);
   Strings reasons;
   for (const auto& node : nodes) {
     const NodeReport report = report_of(node);
@@ -134,7 +134,7 @@ RunStatus run_cluster(const Session& session, const ClusterOptions& options) {
     reasons.push_back(report.lost);
   }
   Comparison comparison = comparer.finish();
-  if (!comparison.lost.empty()) comparison.launcher_output = reader.noise();
+  if (!comparison.lost.empty()) comparison.launcher_output = reader.launcher_messages();
   const RunStatus status = print_comparison(comparison, options.comparison);
   for (std::size_t i = 0; i < nodes.size() && !options.output_directory.empty(); ++i) {
     // Without a host there is no file that a later run would replace.

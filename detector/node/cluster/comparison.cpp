@@ -9,6 +9,7 @@ bool is_larger(const NodeSet& a, const NodeSet& b) {
   return a.size() != b.size() ? a.size() > b.size() : a < b;
 }
 
+// The values of one subject, the most common first. Nodes that give none form a variant too.
 std::vector<Variant> variants_of(const std::unordered_map<std::string, NodeSet>& values,
                                  const NodeSet& everybody) {
   std::vector<Variant> variants;
@@ -43,7 +44,7 @@ std::vector<NodeSet> groups_of(const Comparison& comparison) {
     alike[departures[node]].push_back(node);
   std::vector<NodeSet> groups;
   groups.reserve(alike.size());
-  for (auto& [how, nodes] : alike) groups.push_back(std::move(nodes));
+  for (auto& [departure, nodes] : alike) groups.push_back(std::move(nodes));
   std::sort(groups.begin(), groups.end(), is_larger);
   return groups;
 }

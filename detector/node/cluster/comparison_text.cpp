@@ -9,9 +9,9 @@
 namespace clusterdetect {
 namespace {
 
-class Writer {
+class ComparisonFormatter {
  public:
-  Writer(const Comparison& comparison, bool shows_all)
+  ComparisonFormatter(const Comparison& comparison, bool shows_all)
       : comparison_(comparison), shows_all_(shows_all) {}
 
   std::string text() {
@@ -127,7 +127,7 @@ class Writer {
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison, bool shows_all) {
-  return Writer(comparison, shows_all).text();
+  return ComparisonFormatter(comparison, shows_all).text();
 }
 
 }  // namespace clusterdetect

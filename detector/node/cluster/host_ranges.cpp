@@ -21,6 +21,7 @@ std::string padded(std::uint64_t number, std::size_t width) {
   return fmt::format("{:0{}}", number, width);
 }
 
+// Joins consecutive numbers into runs. A run keeps the width of its first number: "08-10,12".
 std::string fold_numerals(const Numerals& numerals) {
   Strings runs;
   for (auto next = numerals.begin(); next != numerals.end();) {
@@ -76,6 +77,8 @@ Strings unfold_item(std::string_view item) {
 
 }  // namespace
 
+// Splits each name around one number, groups the names that agree on both sides of it, and writes
+// each group as PREFIX[RUNS]SUFFIX. A name without a number is a group of its own.
 std::string fold_hosts(const Strings& names) {
   std::map<std::pair<std::string, std::string>, Numerals> families;  // by what stands around
   for (const auto& name : names) {
@@ -99,6 +102,7 @@ std::string fold_hosts(const Strings& names) {
   return join(items, ",");
 }
 
+// Splits at the commas and blanks outside brackets, and expands each item.
 Strings unfold_hosts(std::string_view list) {
   Strings names;
   bool is_in_bracket = false;

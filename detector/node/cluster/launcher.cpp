@@ -83,7 +83,7 @@ void shield_from_hydra(Strings& words) {
 
 // These options make clush hold all output until its last node ends, so that one hung node would
 // lose every report, or drop the labels that name the nodes.
-Strings without_gathering(const Strings& words) {
+Strings without_clush_gathering(const Strings& words) {
   constexpr std::string_view kWithValue = "wxgXsltuofRO";
   const std::set<char> dropped_letters = {'b', 'B', 'L', 'N'};
   Strings kept = {words.at(0)};
@@ -125,11 +125,11 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
   if (program.empty())
     throw InputError(fmt::format("the launcher {} is not a program on PATH", launcher[0]));
   launcher[0] = program;
-  if (name == "clush") launcher = without_gathering(launcher);
+  if (name == "clush") launcher = without_clush_gathering(launcher);
 
   LaunchPlan plan;
-  plan.roster.labels_name_nodes = name == "pdsh" || name == "clush";
-  if (plan.roster.labels_name_nodes) plan.roster.hosts = listed_hosts(launcher);
+  plan.expected_nodes.labels_name_nodes = name == "pdsh" || name == "clush";
+  if (plan.expected_nodes.labels_name_nodes) plan.expected_nodes.hosts = listed_hosts(launcher);
   const bool uses_shell = name == "ssh" || name == "clush" ||
                           (name == "pdsh" && !has(flag_values(launcher, "-R"), "exec"));
 
@@ -148,25 +148,26 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
   return plan;
 }
 
-std::string run_launcher(Command command, const Patience& patience, StreamReader& reader,
-                         const std::function<void()>& on_news) {
+std::string run_launcher(Command command, const LaunchTimeouts& timeouts, StreamReader& reader,
+                         const std::function<void()>& on_progress) {
   using Clock = std::chrono::steady_clock;
   constexpr std::size_t kFlood = std::size_t{16} << 20;
-  auto deadline = Clock::now() + patience.at_first;
+  auto deadline = Clock::now() + timeouts.first_response;
   command.deadline = std::chrono::hours(24 * 7);
   command.output_limit = std::numeric_limits<std::size_t>::max();
   command.grace = kLauncherGrace;
   command.on_output = [&](std::string_view bytes) {
     if (!reader.feed(bytes)) return;
-    deadline = Clock::now() + patience.later;
-    on_news();
+    deadline = Clock::now() + timeouts.later;
+    on_progress();
   };
-  command.gives_up = [&] { return Clock::now() > deadline || reader.idle_size() > kFlood; };
-  Finished finished = run_command(command);
-  if (finished.how == Finished::How::kNotStarted) {
+  command.is_cancelled = [&] { return Clock::now() > deadline || reader.idle_size() > kFlood; };
+  CommandResult finished = run_command(command);
+  if (finished.termination == CommandResult::Termination::kNotStarted) {
     throw InputError(fmt::format("the launcher {} {}", command.words[0], finished.ending()));
   }
-  if (reader.idle_size() > kFlood) finished.how = Finished::How::kTooMuchOutput;
+  if (reader.idle_size() > kFlood)
+    finished.termination = CommandResult::Termination::kTooMuchOutput;
   reader.feed("\n");
   return finished.succeeded() ? "" : finished.ending();
 }

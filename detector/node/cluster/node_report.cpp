@@ -19,7 +19,7 @@ struct CheckEntry {
 
 // Picks the few values that count as they go by. That is much quicker than building the
 // whole tree of each of 10,000 reports.
-class Picker : public nlohmann::json_sax<nlohmann::json> {
+class ReportSaxHandler : public nlohmann::json_sax<nlohmann::json> {
  public:
   Variables top;
   Variables switches;
@@ -135,23 +135,23 @@ void add_check(NodeReport& report, CheckEntry& check) {
 }  // namespace
 
 NodeReport parse_node_report(std::string_view json) {
-  Picker picker;
-  nlohmann::json::sax_parse(json, &picker);
-  NodeReport report{printable(picker.top["name"]),
-                    printable(picker.top["host"]),
-                    printable(picker.top["lost"]),
+  ReportSaxHandler handler;
+  nlohmann::json::sax_parse(json, &handler);
+  NodeReport report{printable(handler.top["name"]),
+                    printable(handler.top["host"]),
+                    printable(handler.top["lost"]),
                     {},
                     {},
                     {}};
-  const std::string& schema = picker.top["schema"];
-  if (schema.empty() || (!picker.is_report && report.lost.empty())) {
+  const std::string& schema = handler.top["schema"];
+  if (schema.empty() || (!handler.is_report && report.lost.empty())) {
     throw InputError("it is not a report of `detect --json`, doctor, verify or cluster --output");
   }
   if (schema != "1")
     throw InputError(fmt::format("it has schema {}, and this release reads 1", printable(schema)));
-  for (auto& [key, fields] : picker.packages) add_package(report, key, fields);
-  if (!picker.switches.empty()) report.traits["switches"] = std::move(picker.switches);
-  for (auto& check : picker.checks) add_check(report, check);
+  for (auto& [key, fields] : handler.packages) add_package(report, key, fields);
+  if (!handler.switches.empty()) report.traits["switches"] = std::move(handler.switches);
+  for (auto& check : handler.checks) add_check(report, check);
   return report;
 }
 

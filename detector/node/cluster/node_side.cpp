@@ -7,10 +7,10 @@
 #include <thread>
 
 #include "node/cluster/node_report.h"
-#include "node/cluster/roll_call.h"
-#include "node/framework/catalogue.h"
+#include "node/cluster/responses.h"
 #include "node/framework/launch.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/framework/report.h"
 #include "node/framework/runner.h"
 #include "report/json.h"

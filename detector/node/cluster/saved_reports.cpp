@@ -90,7 +90,7 @@ Comparison compare_saved_reports(const Strings& paths) {
       if (next % kBatch == 0) batches.emplace_back();
       batches.back().push_back(files[next]);
     }
-    for (auto& reports : side_by_side(batches, read_reports)) {
+    for (auto& reports : parallel_map(batches, read_reports)) {
       for (auto& report : reports) {
         if (report.name.empty()) report.name = report.host;
         if (report.lost.empty()) node_files.push_back(files[added]);

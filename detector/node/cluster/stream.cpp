@@ -16,7 +16,7 @@ constexpr std::string_view kStart = "@cd1 ";
 constexpr std::size_t kPieceSize = 400;  // two frames fit srun's buffer of 1 KB
 constexpr std::uint64_t kMostPieces = 16384;
 constexpr std::size_t kLongestLine = 65536;
-constexpr std::size_t kNoiseLines = 8;
+constexpr std::size_t kMostLauncherMessages = 8;
 
 std::string checksum(std::string_view text) {
   boost::crc_32_type crc;
@@ -71,6 +71,8 @@ bool StreamReader::feed(std::string_view bytes) {
   return is_new;
 }
 
+// Tries each start mark in the line, since a launcher may have joined pieces of several nodes.
+// A line of words that holds no part of a frame is a message of the launcher.
 bool StreamReader::end_line() {
   const std::string_view line = line_;
   bool is_new = false;
@@ -81,13 +83,16 @@ bool StreamReader::end_line() {
   idle_size_ = is_new ? 0 : idle_size_ + line.size() + 1;
   const bool is_part_of_frame = contains(line, kStart) || ends_with(trim(line), "@");
   if (!is_part_of_frame && lower(line) != upper(line)) {
-    if (noise_.size() == kNoiseLines) noise_.erase(noise_.begin());
-    noise_.push_back(printable(trim(line).substr(0, 200)));
+    if (launcher_messages_.size() == kMostLauncherMessages)
+      launcher_messages_.erase(launcher_messages_.begin());
+    launcher_messages_.push_back(printable(trim(line).substr(0, 200)));
   }
   line_.clear();
   return is_new;
 }
 
+// Files an intact frame under its sender, and joins the report once every piece is there.
+// False for a damaged frame and for the second copy of one.
 bool StreamReader::take_frame(std::string_view frame, std::string_view label) {
   const auto claimed = take_word(frame);
   if (claimed != checksum(frame)) return false;

@@ -35,7 +35,7 @@ class StreamReader {
 
   [[nodiscard]] const std::map<std::string, Sender>& senders() const { return senders_; }
   // The launcher's last few lines of its own.
-  [[nodiscard]] const Strings& noise() const { return noise_; }
+  [[nodiscard]] const Strings& launcher_messages() const { return launcher_messages_; }
   // How many bytes have come since the last new frame.
   [[nodiscard]] std::size_t idle_size() const { return idle_size_; }
 
@@ -45,7 +45,7 @@ class StreamReader {
 
   std::string line_;
   std::map<std::string, Sender> senders_;
-  Strings noise_;
+  Strings launcher_messages_;
   std::size_t idle_size_ = 0;
 };
 

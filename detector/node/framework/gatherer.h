@@ -70,7 +70,7 @@ struct Detection {
 
 // `work(item)` for every item at once. The results keep the items' order.
 template <class Item, class Work>
-auto side_by_side(const std::vector<Item>& items, Work work) {
+auto parallel_map(const std::vector<Item>& items, Work work) {
   using Value = std::invoke_result_t<Work, const Item&>;
   std::vector<std::future<Value>> running;
   running.reserve(items.size());

@@ -45,11 +45,13 @@ std::string find_tool(Host& host, const std::string& name, const Strings& also =
 struct ToolRun {
   std::string name;     // "nvidia-smi nvlink -s"
   std::string why_not;  // why it was not run; empty if it was
-  Finished finished;
+  CommandResult finished;
 
   [[nodiscard]] bool was_run() const { return why_not.empty(); }
   // It came to an end by itself, so its output is whole.
-  [[nodiscard]] bool has_exited() const { return finished.how == Finished::How::kExited; }
+  [[nodiscard]] bool has_exited() const {
+    return finished.termination == CommandResult::Termination::kExited;
+  }
   // It does not know the question, or the device cannot answer it: nvidia-smi's 2 and 3.
   [[nodiscard]] bool has_declined() const {
     return has_exited() && (finished.code == 2 || finished.code == 3);

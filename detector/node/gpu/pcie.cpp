@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/gpu_models.h"
 #include "node/nvidia/nvidia_facts.h"

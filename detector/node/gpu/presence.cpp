@@ -5,8 +5,8 @@
 
 #include "core/base/path.h"
 #include "node/amd/amd_facts.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/gpu_models.h"
 #include "node/nvidia/nvidia_facts.h"
@@ -198,6 +198,8 @@ Verdict judge_amd_count(const Config& config, const AmdGpus& gpus, const Pci& pc
   return conclude_count(verdict, config, gpus.all.size(), gpus.all.size(), "AMD GPU");
 }
 
+// Compares the GPUs that the driver shows with each other source: the PCI bus, what Slurm gave to
+// the job, the size of a board, and the configuration. A lost GPU ends the check at once.
 Verdict judge_count(const Config& config, const GpuPresence& presence, const Pci& pci,
                     const GpuDetails& details, const NvlinkStatus& links, const SlurmGpus& given,
                     const AmdGpus& amd) {

@@ -1,8 +1,8 @@
 // Whether the launcher and the MPI library belong together, on PATH and inside a job.
 #include <fmt/format.h>
 
-#include "node/framework/catalogue.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/mpi/mpi_facts.h"
 
 namespace clusterdetect {

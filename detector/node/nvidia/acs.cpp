@@ -5,10 +5,10 @@
 #include <boost/endian/conversion.hpp>
 
 #include "core/base/path.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/context.h"
 #include "node/framework/pci.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/rdma/rdma_facts.h"
 

@@ -1,5 +1,5 @@
 // Without the fabric manager, CUDA does not start on an NVSwitch board.
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/nvidia/fabric.h"
 #include "node/nvidia/nvidia_facts.h"
 

@@ -1,7 +1,7 @@
 // Whether an RDMA adapter can reach the memory of NVIDIA GPUs.
 #include <algorithm>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/nvidia/nvidia_facts.h"
 #include "node/rdma/rdma_facts.h"
 

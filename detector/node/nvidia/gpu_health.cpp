@@ -1,7 +1,7 @@
 // What NVIDIA GPUs say about their own health.
 #include <fmt/format.h>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/nvidia_facts.h"
 

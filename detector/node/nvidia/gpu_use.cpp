@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/gpu_models.h"
 #include "node/nvidia/nvidia_facts.h"

@@ -146,7 +146,7 @@ Verdict judge_nvidia_call(const ToolRun& run, bool is_understood) {
     const auto own = run.has_exited() ? output.find("NVIDIA-SMI ") : std::string::npos;
     const ToolRun shown{run.name,
                         {},
-                        {run.finished.how, run.finished.code,
+                        {run.finished.termination, run.finished.code,
                          own == std::string::npos ? output : output.substr(own)}};
     verdict.error(shown.complaint(), fix_for(run));
   } else if (!is_understood && !trim(output).empty()) {

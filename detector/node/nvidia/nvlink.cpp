@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/fabric.h"
 #include "node/nvidia/nvidia_facts.h"
@@ -214,7 +214,7 @@ Verdict judge_links(const Config& config, const NvlinkStatus& status, const GpuD
   Verdict verdict = judge_nvidia_call(status.run, !status.gpus.empty());
   const bool is_whole = verdict.findings.empty();
   if (!is_whole && status.gpus.empty()) return verdict;
-  if (topology.run.finished.how == Finished::How::kTimedOut)
+  if (topology.run.finished.termination == CommandResult::Termination::kTimedOut)
     verdict.error(topology.run.complaint());
   const LinksByGpu gpus =
       is_whole ? with_silent_gpus(verdict, status.gpus, details, topology.peers) : status.gpus;

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/fabric.h"
 #include "node/nvidia/nvidia_facts.h"

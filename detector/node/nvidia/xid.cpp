@@ -7,7 +7,7 @@
 #include <array>
 #include <cerrno>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/nvidia/nvidia_facts.h"
 #include "node/nvidia/xid_log.h"
 
@@ -49,7 +49,7 @@ KernelXids KernelXids::gather(Gatherer& gatherer) {
   const std::string dmesg = host.is_rooted() ? "" : find_tool(host, "dmesg");
   // A first word, then only the drivers' lines, so that a capture holds no more of the log.
   const Fact& lines = host.ask("kernel-xids", [&](const Machine& machine) {
-    Finished finished;
+    CommandResult finished;
     if (!dmesg.empty()) finished = run_command({{dmesg}, gatherer.time_left(), kLargestKernelLog});
     const auto log = finished.succeeded() ? std::optional(finished.output) : read_kmsg(machine);
     if (!log) return Fact{};

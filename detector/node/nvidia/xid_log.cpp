@@ -85,7 +85,7 @@ std::optional<XidEvent> parse_xid_line(std::string_view line) {
 }
 
 // Marks the earlier events of one GPU, or of all, as over.
-void forgive(std::vector<XidEvent>& events, const std::optional<std::string>& address) {
+void mark_recovered(std::vector<XidEvent>& events, const std::optional<std::string>& address) {
   for (auto& event : events) {
     const bool is_mended = event.severity != XidSeverity::kNeedsService && !event.is_switch;
     if (is_mended && address.value_or(event.address) == event.address) {
@@ -114,10 +114,10 @@ Strings xid_lines(std::string_view log) {
 std::vector<XidEvent> parse_xids(const Strings& lines) {
   std::vector<XidEvent> events;
   for (const auto& line : lines) {
-    if (contains(line, kDriverLoads)) forgive(events, {});
+    if (contains(line, kDriverLoads)) mark_recovered(events, {});
     auto event = parse_xid_line(line);
     if (!event) continue;
-    if (ends_recovery(*event)) forgive(events, event->address);
+    if (ends_recovery(*event)) mark_recovered(events, event->address);
     event->severity = xid_severity(*event);
     auto known = std::find_if(events.begin(), events.end(), [&](const XidEvent& other) {
       return other.code == event->code && other.severity == event->severity &&

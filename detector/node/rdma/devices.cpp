@@ -5,8 +5,8 @@
 #include <cerrno>
 #include <system_error>
 
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/rdma/rdma_facts.h"
 

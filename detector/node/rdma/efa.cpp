@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/nvidia/nvidia_facts.h"
 #include "node/rdma/nccl_plugins.h"
 #include "node/rdma/nccl_settings.h"

@@ -32,7 +32,7 @@ FirmwareReads read_from_firmware(const Machine& machine, const Strings& paths,
   // This name still leads to our program after an upgrade has replaced its file.
   Strings words = {"/proc/self/exe", kPrintAttributesOption};
   append(words, paths);
-  const Finished finished = run_command({words, deadline});
+  const CommandResult finished = run_command({words, deadline});
   if (!finished.succeeded()) return {{}, finished.ending()};
   boost::split(reads.texts, finished.output, [](char c) { return c == '\0'; });
   reads.texts.resize(paths.size());

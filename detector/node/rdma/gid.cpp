@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/rdma/nccl_settings.h"
 #include "node/rdma/rdma_facts.h"
 

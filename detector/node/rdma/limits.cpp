@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <limits>
 
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/nvidia_facts.h"
 #include "node/rdma/rdma_facts.h"

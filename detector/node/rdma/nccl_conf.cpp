@@ -1,7 +1,7 @@
 // Lines of nccl.conf that do not do what they seem to.
 #include <fmt/format.h>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/rdma/nccl_settings.h"
 
 namespace clusterdetect {

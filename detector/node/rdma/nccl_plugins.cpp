@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/rdma/nccl_settings.h"
 
 namespace clusterdetect {

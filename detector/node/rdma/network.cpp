@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/rdma/nccl_settings.h"
 #include "node/rdma/network_facts.h"
 

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/rdma/rdma_facts.h"
 
@@ -73,6 +73,8 @@ std::string rate_text(const PcieLink::Rate& rate) {
   return fmt::format("x{} at {:g} GT/s", rate.width, rate.speed);
 }
 
+// A link that is below the best of the adapter and its like peers is a fault if the slot could do
+// more, or if it holds the port back. Where the slot is unknown, a faster peer is proof enough.
 void judge_adapter_link(Verdict& verdict, const AdapterLink& adapter,
                         const std::vector<AdapterLink>& all) {
   const auto& [current, device, slot] = adapter.link;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/rdma/rdma_facts.h"
 

@@ -44,7 +44,7 @@ RdmaCounters RdmaCounters::gather(Gatherer& gatherer) {
     return port.is_active() ? read_counters(gatherer, port) : RdmaCounters{};
   };
   RdmaCounters counters;
-  for (const auto& some : side_by_side(gatherer.get<RdmaPorts>().all, read)) {
+  for (const auto& some : parallel_map(gatherer.get<RdmaPorts>().all, read)) {
     counters.by_port.insert(some.by_port.begin(), some.by_port.end());
     append(counters.problems, some.problems);
   }

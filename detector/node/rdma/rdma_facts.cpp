@@ -304,7 +304,7 @@ RdmaDevices RdmaDevices::gather(Gatherer& gatherer) {
 RdmaPorts RdmaPorts::gather(Gatherer& gatherer) {
   const auto read = [&](const RdmaDevice& device) { return read_ports(gatherer, device); };
   RdmaPorts ports;
-  for (const auto& some : side_by_side(gatherer.get<RdmaDevices>().all, read)) {
+  for (const auto& some : parallel_map(gatherer.get<RdmaDevices>().all, read)) {
     ports.all.insert(ports.all.end(), some.all.begin(), some.all.end());
     append(ports.problems, some.problems);
     append(ports.switch_management, some.switch_management);

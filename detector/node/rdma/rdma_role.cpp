@@ -6,6 +6,8 @@
 
 namespace clusterdetect {
 
+// A node has a fabric if it has a dedicated adapter, many cards, a fast link, or a setting that
+// asks for RDMA. Otherwise its Ethernet cards merely happen to be able to do RDMA.
 RdmaRole RdmaRole::gather(Gatherer& gatherer) {
   constexpr std::size_t kCardsOfAFabric = 4;
   constexpr double kRateOfAFabric = 100;

@@ -1,8 +1,8 @@
 // The checks that a site adds in its configuration.
 #include <fmt/format.h>
 
-#include "node/framework/catalogue.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 
 namespace clusterdetect {

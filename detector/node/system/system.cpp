@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "core/base/path.h"
-#include "node/framework/catalogue.h"
 #include "node/framework/pci.h"
 #include "node/framework/reading.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 
 namespace clusterdetect {
@@ -90,7 +90,7 @@ struct KubernetesTools {
     const std::vector<Strings> commands = {
         {"kubelet", "--version"}, {"kubeadm", "version"}, {"kubectl", "version", "--client"}};
     return {
-        side_by_side(commands, [&](const Strings& words) { return run_tool(gatherer, words); })};
+        parallel_map(commands, [&](const Strings& words) { return run_tool(gatherer, words); })};
   }
   std::vector<ToolRun> runs;
 };

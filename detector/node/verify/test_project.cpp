@@ -27,13 +27,13 @@ std::string make_project(const std::string& parent, const Variables& files) {
   return directory;
 }
 
-Finished run_cmake(const Gatherer& gatherer, Strings words) {
+CommandResult run_cmake(const Gatherer& gatherer, Strings words) {
   return run_command(
       {std::move(words), std::max<std::chrono::milliseconds>(4 * gatherer.timeout(), 60s)});
 }
 
 // The lines of a log that tell most about a failure.
-Strings telling_lines(std::string_view log) {
+Strings error_excerpt(std::string_view log) {
   Strings all = split(without_escapes(log.substr(0, 65536)), "\n");
   const auto is_filler = [](const std::string& line) {
     return lower(line) == upper(line) || line.size() > 400 || starts_with(line, "verify-") ||
@@ -47,9 +47,9 @@ Strings telling_lines(std::string_view log) {
   return {first, first + std::min<std::ptrdiff_t>(4, all.end() - first)};
 }
 
-Verdict& add_log(Verdict& verdict, const Finished& finished) {
-  if (finished.how == Finished::How::kNotStarted) return verdict;
-  for (const auto& line : telling_lines(finished.output)) verdict.note("> " + line);
+Verdict& add_log(Verdict& verdict, const CommandResult& finished) {
+  if (finished.termination == CommandResult::Termination::kNotStarted) return verdict;
+  for (const auto& line : error_excerpt(finished.output)) verdict.note("> " + line);
   verdict.raw_output = tail_of(finished.output);
   return verdict;
 }
@@ -80,7 +80,7 @@ Verdict TestProject::configure(Gatherer& gatherer) {
   for (const auto& [name, value] : definitions_)
     words.push_back(fmt::format("-D{}={}", name, value));
   words.push_back("-DClusterDetect_DIR=" + sources.module_directory);
-  const Finished finished = run_cmake(gatherer, words);
+  const CommandResult finished = run_cmake(gatherer, words);
   if (!finished.succeeded()) {
     return add_log(verdict.error("configuring the test programs: cmake " + finished.ending(),
                                  "install a C++ compiler and make or ninja, or name one with CXX"),
@@ -109,12 +109,13 @@ Verdict TestProject::compile(Gatherer& gatherer, const std::string& package,
   if (answers_[package] != "TRUE")
     return skipped(fmt::format("no {} is usable with this toolchain", package));
 
-  const Finished finished =
+  const CommandResult finished =
       run_cmake(gatherer, {cmake_, "--build", directory_ + "/build", "--target", "verify_" + name});
   Verdict verdict;
   if (!finished.succeeded()) {
     return add_log(
-        verdict.add(finished.how == Finished::How::kExited ? Status::kFail : Status::kError,
+        verdict.add(finished.termination == CommandResult::Termination::kExited ? Status::kFail
+                                                                                : Status::kError,
                     fmt::format("a program that uses {} does not build: cmake {}", package,
                                 finished.ending())),
         finished);
@@ -130,8 +131,8 @@ const Verdict& TestProject::build(Gatherer& gatherer, const std::string& package
   return built_.at(name);
 }
 
-std::optional<Verdict> TestProject::obstacle(Gatherer& gatherer, const std::string& package,
-                                             const std::string& name) {
+std::optional<Verdict> TestProject::why_cannot_run(Gatherer& gatherer, const std::string& package,
+                                                   const std::string& name) {
   const Verdict& built = build(gatherer, package, name);
   if (built.status() != Status::kPass) return built;
   if (answers_["cross"] == "TRUE" || gatherer.get<Detection>().report.toolchain.is_cross) {
@@ -150,7 +151,7 @@ std::string TestProject::new_directory(const std::string& name) const {
   return path;
 }
 
-Verdict judge_program(const std::string& who, const Finished& finished) {
+Verdict judge_program(const std::string& who, const CommandResult& finished) {
   Verdict verdict;
   Strings said;
   for (const auto& line : split(finished.output, "\n")) {
@@ -164,7 +165,7 @@ Verdict judge_program(const std::string& who, const Finished& finished) {
   }
   if (verdict.status() == Status::kFail) {
     verdict.raw_output = tail_of(finished.output);
-  } else if (finished.how == Finished::How::kNotStarted) {
+  } else if (finished.termination == CommandResult::Termination::kNotStarted) {
     verdict.error(who + " " + finished.ending(),
                   "set TMPDIR to a directory that is not mounted noexec");
   } else if (!finished.succeeded()) {

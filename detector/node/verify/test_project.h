@@ -28,8 +28,8 @@ class TestProject {
   // Whether `name`.cpp compiles and links; a skip if `package` is not there.
   const Verdict& build(Gatherer& gatherer, const std::string& package, const std::string& name);
   // Why that program cannot be run, as the verdict of a check that needs it. Nothing if it can.
-  std::optional<Verdict> obstacle(Gatherer& gatherer, const std::string& package,
-                                  const std::string& name);
+  std::optional<Verdict> why_cannot_run(Gatherer& gatherer, const std::string& package,
+                                        const std::string& name);
   [[nodiscard]] std::string program(const std::string& name) const;
   [[nodiscard]] std::string new_directory(const std::string& name) const;
 
@@ -47,6 +47,6 @@ class TestProject {
 };
 
 // What a test program said in its marked lines, and how it ended. `who` names what was started.
-Verdict judge_program(const std::string& who, const Finished& finished);
+Verdict judge_program(const std::string& who, const CommandResult& finished);
 
 }  // namespace clusterdetect

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/base/error.h"
-#include "node/verify/proofs.h"
+#include "node/verify/checks.h"
 #include "process/groups.h"
 #include "report/installation.h"
 

@@ -1,4 +1,4 @@
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 
 namespace clusterdetect {
 

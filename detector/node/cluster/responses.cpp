@@ -1,4 +1,4 @@
-#include "node/cluster/roll_call.h"
+#include "node/cluster/responses.h"
 
 #include <fmt/format.h>
 
@@ -13,33 +13,35 @@
 namespace clusterdetect {
 namespace {
 
-struct Heard {
+struct Responder {
   Greeting greeting;
   const Sender* sender = nullptr;
 };
 
-std::vector<Heard> everybody_heard(const StreamReader& reader, const Roster& roster) {
-  std::vector<Heard> heard;
+std::vector<Responder> responders_of(const StreamReader& reader,
+                                     const ExpectedNodes& expected_nodes) {
+  std::vector<Responder> heard;
   for (const auto& [id, sender] : reader.senders()) {
     Greeting greeting = parse_greeting(sender.greeting);
-    if (roster.labels_name_nodes && ends_with(sender.label, ":")) {
+    if (expected_nodes.labels_name_nodes && ends_with(sender.label, ":")) {
       // Any rank is that of a job which the launcher itself runs in.
       greeting = {sender.label.substr(0, sender.label.size() - 1), {}, {}, {}};
     }
     if (greeting.host.empty()) greeting.host = "unnamed";
     heard.push_back({greeting, &sender});
   }
-  std::sort(heard.begin(), heard.end(), [](const Heard& a, const Heard& b) {
+  std::sort(heard.begin(), heard.end(), [](const Responder& a, const Responder& b) {
     return std::tie(a.greeting.host, a.greeting.rank) < std::tie(b.greeting.host, b.greeting.rank);
   });
   return heard;
 }
 
-std::vector<Attendance> answers_of(const std::vector<Heard>& heard) {
+// Names each process by its host. Several on one host get their rank, or else a number, added.
+std::vector<NodeResponse> responses_of(const std::vector<Responder>& heard) {
   std::map<std::string, std::size_t> processes;
   for (const auto& one : heard) ++processes[one.greeting.host];
   std::map<std::string, std::size_t> uses;
-  std::vector<Attendance> answers;
+  std::vector<NodeResponse> answers;
   for (const auto& [greeting, sender] : heard) {
     std::string name = greeting.host;
     if (processes[name] > 1 && greeting.rank) name += fmt::format(":rank{}", *greeting.rank);
@@ -58,7 +60,10 @@ std::string without_domain(const std::string& host) {
   return lower(host.substr(0, host.find('.')));
 }
 
-std::vector<Attendance> never_heard(const std::vector<Heard>& heard, const Roster& roster) {
+// Works out who is missing from the best source there is: the list of hosts, then the size of the
+// job and the ranks that answered, and last the bare count of --expect.
+std::vector<NodeResponse> missing_nodes(const std::vector<Responder>& heard,
+                                        const ExpectedNodes& expected_nodes) {
   std::set<std::string> hosts;
   std::set<std::uint64_t> ranks;
   std::uint64_t size = 0;
@@ -70,8 +75,9 @@ std::vector<Attendance> never_heard(const std::vector<Heard>& heard, const Roste
     if (!greeting.job_hosts.empty()) job_hosts = greeting.job_hosts;
   }
   constexpr const char* kWhy = "never answered";
-  std::vector<Attendance> missing;
-  for (const auto& host : roster.hosts.empty() ? unfold_hosts(job_hosts) : roster.hosts) {
+  std::vector<NodeResponse> missing;
+  for (const auto& host :
+       expected_nodes.hosts.empty() ? unfold_hosts(job_hosts) : expected_nodes.hosts) {
     if (hosts.count(host) == 0 && hosts.count(without_domain(host)) == 0)
       missing.push_back({host, host, {}, kWhy});
   }
@@ -81,7 +87,7 @@ std::vector<Attendance> never_heard(const std::vector<Heard>& heard, const Roste
       if (ranks.count(rank) == 0) missing.push_back({fmt::format("rank{}", rank), "", {}, kWhy});
     }
   }
-  for (std::size_t n = 1; heard.size() + missing.size() < roster.count; ++n) {
+  for (std::size_t n = 1; heard.size() + missing.size() < expected_nodes.count; ++n) {
     missing.push_back({fmt::format("unknown{}", n), "", {}, kWhy});
   }
   return missing;
@@ -103,13 +109,14 @@ Greeting parse_greeting(std::string_view text) {
           printable(fields["job"])};
 }
 
-std::vector<Attendance> call_roll(const StreamReader& reader, const Roster& roster,
-                                  const std::string& trouble) {
-  const auto heard = everybody_heard(reader, roster);
-  auto answers = answers_of(heard);
-  for (const auto& one : never_heard(heard, roster)) answers.push_back(one);
+std::vector<NodeResponse> collect_responses(const StreamReader& reader,
+                                            const ExpectedNodes& expected_nodes,
+                                            const std::string& trouble) {
+  const auto heard = responders_of(reader, expected_nodes);
+  auto answers = responses_of(heard);
+  for (const auto& one : missing_nodes(heard, expected_nodes)) answers.push_back(one);
   const bool is_accounted_for = std::any_of(
-      answers.begin(), answers.end(), [](const Attendance& one) { return one.report.empty(); });
+      answers.begin(), answers.end(), [](const NodeResponse& one) { return one.report.empty(); });
   if (!is_accounted_for && (!trouble.empty() || answers.empty())) {
     answers.push_back(
         {"unknown",

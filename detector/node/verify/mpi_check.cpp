@@ -2,7 +2,7 @@
 
 #include "node/framework/reading.h"
 #include "node/mpi/mpi_facts.h"
-#include "node/verify/proofs.h"
+#include "node/verify/checks.h"
 
 namespace clusterdetect {
 namespace {
@@ -51,8 +51,8 @@ void explain_failure(Verdict& verdict, const MpiSetup& mpi, const LauncherProgra
 
 }  // namespace
 
-Verdict prove_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job) {
-  if (auto obstacle = project.obstacle(gatherer, "MPI", "mpi")) return *obstacle;
+Verdict verify_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job) {
+  if (auto obstacle = project.why_cannot_run(gatherer, "MPI", "mpi")) return *obstacle;
   Host& host = gatherer.host();
   const auto& mpi = gatherer.get<MpiSetup>();
   Strings words = job.launcher;
@@ -73,7 +73,7 @@ Verdict prove_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job) {
   Command command{words, gatherer.timeout()};
   command.grace = kLauncherGrace;
   command.environment = launch_environment(host, launcher.kind);
-  const Finished finished = run_command(command);
+  const CommandResult finished = run_command(command);
   Verdict verdict = judge_program(who, finished);
   const bool has_singletons = contains(finished.output, "verify-singleton: ");
   if (verdict.status() == Status::kFail) explain_failure(verdict, mpi, launcher, has_singletons);

@@ -13,6 +13,6 @@ struct MpiJob {
 // Every check of `verify`. They refer to `project`.
 Checks verify_checks(TestProject& project, const MpiJob& job);
 
-Verdict prove_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job);
+Verdict verify_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job);
 
 }  // namespace clusterdetect

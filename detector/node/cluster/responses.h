@@ -20,13 +20,13 @@ std::string greeting_text(const Greeting& greeting);
 Greeting parse_greeting(std::string_view text);
 
 // What is known of the nodes beforehand.
-struct Roster {
+struct ExpectedNodes {
   Strings hosts;
   std::size_t count = 0;
   bool labels_name_nodes = false;  // the launcher puts "HOST:" before each line
 };
 
-struct Attendance {
+struct NodeResponse {
   std::string name;  // distinct
   std::string host;
   std::string_view report;  // in the reader; empty if the node is lost
@@ -34,7 +34,8 @@ struct Attendance {
 };
 
 // `trouble` says how the launcher ended, if not well.
-std::vector<Attendance> call_roll(const StreamReader& reader, const Roster& roster,
-                                  const std::string& trouble);
+std::vector<NodeResponse> collect_responses(const StreamReader& reader,
+                                            const ExpectedNodes& expected_nodes,
+                                            const std::string& trouble);
 
 }  // namespace clusterdetect
