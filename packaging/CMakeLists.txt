@@ -56,6 +56,7 @@ install(DIRECTORY "${stage}/${modules}" DESTINATION share/cmake)
 install(FILES detect.1 DESTINATION share/man/man1)
 install(FILES detect.bash DESTINATION share/bash-completion/completions RENAME detect)
 install(FILES ../LICENSE ../README.md DESTINATION share/doc/clusterdetect)
+install(DIRECTORY ../examples/sites DESTINATION share/doc/clusterdetect/examples)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME clusterdetect)

@@ -13,7 +13,10 @@ _clusterdetect_complete() {
   case $previous in
     explain | --require | --with) words="gloo ibverbs nccl mpi rccl hccl rdmacm ucx libfabric" ;;
     --profile) words="pytorch gloo horovod xgboost lightgbm ggml mscclpp brpc none" ;;
-    --root | --replay | --build-dir) ;;
+    --only | --skip)
+      words=$("$1" "${command/cluster/doctor}" --list 2>/dev/null | cut -d' ' -f1)
+      ;;
+    --root | --replay | --build-dir | --config | --output | --junit | --timeout) ;;
     *)
       if [[ $current == -* ]]; then
         words=$("$1" ${command:+"$command"} --help | sed '/^Example/,$d' | grep -o -e '--[a-z][a-z-]*')

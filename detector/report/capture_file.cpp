@@ -53,8 +53,8 @@ std::string describe_capture(const Capture& capture) {
   for (const auto& variable : environment_of(capture)) names.push_back(variable.first);
   return fmt::format(
       "It holds what ClusterDetect read: paths, facts about libraries and headers, a few small "
-      "system files, the host's name "
-      "and addresses, the output of hardware tools, and {}.",
+      "system files, the host's name and addresses, the output of hardware tools, the kernel log's "
+      "Xid lines (which name the programs that met a GPU error), and {}.",
       names.empty() ? "no environment variable" : "of the environment only " + join(names, ", "));
 }
 

@@ -172,6 +172,18 @@ class Documentation(NodeTest):
         self.assertEqual(re.findall(r"^### (.*)\n\n(.*)\.$", page, re.MULTILINE),
                          [(check["id"], check["description"]) for check in listed])
 
+    def test_the_man_page_has_every_option(self):
+        page = (SOURCE / "packaging/detect.1").read_text().replace("\\-", "-")
+        options = set(re.findall(r"--[a-z-]+", self.detect("doctor", "--help").stdout)) - {"--help"}
+        self.assertIn("--all", options)
+        self.assertEqual([option for option in options if option not in page], [])
+
+    def test_the_shell_completes_options_and_the_ids_of_checks(self):
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _clusterdetect_complete "$1"; echo "${COMPREPLY[*]}"'
+        for typed, expected in [(["doctor", "--al"], "--all"), (["cluster", "--only", "gpu.x"], "gpu.xid")]:
+            completed = subprocess.check_output(["bash", "-c", script, SOURCE / "packaging/detect.bash", DETECT, *typed], text=True)
+            self.assertEqual(completed.strip(), expected)
+
     def test_the_example_configuration_is_accepted(self):
         page = (SOURCE / "docs/doctor.md").read_text()
         example = "".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL))
