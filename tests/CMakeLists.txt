@@ -34,6 +34,7 @@ function(add_script_test name file label)
 endfunction()
 
 # Each folder with a CMakeLists.txt is a suite. Labels: unit, cli, cmake, real, slow.
+# The first two make up the quick preset, so they may need no root, network or heavy package.
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH directory)

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import unittest
 
@@ -71,6 +72,8 @@ class Report(Scenario):
         self.assertEqual(report["variables"]["Gloo_LIBRARY"], "/link/lib/libgloo.a")
         self.assertFalse((self.root / "ran").exists())
 
+    @unittest.skipUnless(shutil.which("aarch64-linux-gnu-g++") and os.path.exists("/usr/include/infiniband"),
+                         "needs a cross compiler and the system's verbs")
     def test_the_compilers_sysroot_and_target_count(self):
         (self.root / "sysroot").mkdir()
         compiler = self.write("wrapper", f'#!/bin/sh\nexec g++ --sysroot={self.root}/sysroot "$@"\n')

@@ -25,7 +25,11 @@ def nccl():
 
 
 def unshare(*options):
-    return ["unshare", *([] if os.geteuid() == 0 else ["-r"]), *options]
+    if os.geteuid() == 0:
+        return ["unshare", *options]
+    if subprocess.run(["unshare", "-rm", "true"], stderr=subprocess.DEVNULL).returncode != 0:
+        raise unittest.SkipTest("this system gives ordinary users no namespaces")
+    return ["unshare", "-r", *options]
 
 
 def main_in_private_network(*needed_rigs):
@@ -33,6 +37,7 @@ def main_in_private_network(*needed_rigs):
     if "IN_PRIVATE_NETWORK" in os.environ:
         unittest.main()
     try:
+        isolated = unshare("--net", "--uts", "--pid", "--kill-child", "--mount-proc")
         for fetch in needed_rigs:
             fetch()
     except unittest.SkipTest as why:
@@ -42,5 +47,4 @@ def main_in_private_network(*needed_rigs):
     setup = ("ip link set lo up; ip link add v0 type veth peer name v1; ip link set v0 up;"
              "ip link set v1 up; ip address add 192.0.2.1/24 dev v0; hostname localhost;"
              'IN_PRIVATE_NETWORK=1 "$@"; exit')
-    isolated = unshare("--net", "--uts", "--pid", "--kill-child", "--mount-proc")
     sys.exit(subprocess.call([*isolated, "sh", "-ec", setup, "sh", sys.executable, "-B", *sys.argv]))

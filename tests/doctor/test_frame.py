@@ -180,7 +180,7 @@ class Documentation(NodeTest):
 
     def test_the_shell_completes_options_and_the_ids_of_checks(self):
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _clusterdetect_complete "$1"; echo "${COMPREPLY[*]}"'
-        for typed, expected in [(["doctor", "--al"], "--all"), (["cluster", "--only", "gpu.x"], "gpu.xid")]:
+        for typed, expected in [(["doctor", "--al"], "--all"), (["cluster", "--only", "gpu.xi"], "gpu.xid")]:
             completed = subprocess.check_output(["bash", "-c", script, SOURCE / "packaging/detect.bash", DETECT, *typed], text=True)
             self.assertEqual(completed.strip(), expected)
 

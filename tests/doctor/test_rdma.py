@@ -176,6 +176,7 @@ class Ports(NodeTest):
         os.mkfifo(self.at(port + "/state"))
         self.expect("rdma.ports", "error", "state")
 
+    @unittest.skipUnless(os.geteuid() == 0, "only root may make the mount that blocks")
     def test_a_blocked_read_is_an_error_and_the_rest_is_kept(self):
         port = self.hca("mlx5_0")
         self.hca("mlx5_1")
