@@ -45,7 +45,7 @@ LaunchTimeouts launch_timeouts(const Config& config) {
   return {config.timeout ? later : 10min, later};
 }
 
-void expect(ExpectedNodes& expected_nodes, const std::string& expected) {
+void apply_expect_option(ExpectedNodes& expected_nodes, const std::string& expected) {
   if (expected.empty()) return;
   const auto count = whole_number(trim(expected));
   expected_nodes.count = count.value_or(0);
@@ -114,7 +114,7 @@ RunStatus run_cluster(const Session& session, const ClusterOptions& options) {
   LaunchPlan plan = plan_launch(host, options.launcher,
                                 {options.program.empty() ? own_program() : options.program,
                                  "cluster", "--as-node", encode_request(request)});
-  expect(plan.expected_nodes, options.expected);
+  apply_expect_option(plan.expected_nodes, options.expected);
   prepare_directory(options.output_directory);
 
   const DeferredInterrupt deferred;  // what has arrived is still shown

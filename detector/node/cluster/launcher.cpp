@@ -35,27 +35,12 @@ Strings listed_hosts(const Strings& words) {
 
 // How many values an option of Hydra takes; nothing for one that we do not know.
 std::optional<std::size_t> hydra_arity(const std::string& option) {
-  static const Strings flags = {"l",       "prepend-rank",        "genvall", "genvnone", "envall",
-                                "envnone", "disable-auto-cleanup"};
-  static const Strings with_one_value = {"n",
-                                         "np",
-                                         "ppn",
-                                         "f",
-                                         "hostfile",
-                                         "machinefile",
-                                         "host",
-                                         "hosts",
-                                         "wdir",
-                                         "launcher",
-                                         "launcher-exec",
-                                         "bootstrap",
-                                         "rmk",
-                                         "iface",
-                                         "bind-to",
-                                         "map-by",
-                                         "genvlist",
-                                         "envlist",
-                                         "prepend-pattern"};
+  static const Strings flags =
+      split("l prepend-rank genvall genvnone envall envnone disable-auto-cleanup", " ");
+  static const Strings with_one_value = split(
+      "n np ppn f hostfile machinefile host hosts wdir launcher launcher-exec bootstrap rmk "
+      "iface bind-to map-by genvlist envlist prepend-pattern",
+      " ");
   if (has(flags, option)) return 0;
   if (has(with_one_value, option)) return 1;
   if (option == "env" || option == "genv") return 2;
@@ -67,7 +52,7 @@ std::size_t hydra_command_start(const Strings& words) {
   std::size_t at = 1;
   while (at < words.size() && starts_with(words[at], "-")) {
     const auto arity = hydra_arity(words[at].substr(starts_with(words[at], "--") ? 2 : 1));
-    // Only some releases read "-env NAME=VALUE" as one value.
+    // After "-env NAME=VALUE" it is unclear whether the next word is a value.
     if (!arity || (arity == 2U && at + 1 < words.size() && contains(words[at + 1], "=")))
       return words.size();
     at += 1 + *arity;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <map>
 
 #include "node/framework/report.h"
 #include "node/framework/wording.h"
@@ -41,12 +41,15 @@ Strings table_lines(const Table& table) {
 }
 
 std::string status_label(Status status, bool use_colour) {
-  constexpr std::array kColours = {"2", "32", "33", "1;35", "1;31"};
+  static const std::map<Status, const char*> colours = {{Status::kSkip, "2"},
+                                                        {Status::kPass, "32"},
+                                                        {Status::kWarn, "33"},
+                                                        {Status::kError, "1;35"},
+                                                        {Status::kFail, "1;31"}};
   const std::string word = is_failure(status) ? upper(status_word(status)) : status_word(status);
   const std::string padding(kStatusWidth - word.size(), ' ');
   if (!use_colour) return word + padding;
-  return fmt::format("\x1b[{}m{}\x1b[0m{}", kColours.at(static_cast<std::size_t>(status)), word,
-                     padding);
+  return fmt::format("\x1b[{}m{}\x1b[0m{}", colours.at(status), word, padding);
 }
 
 Strings result_lines(const CheckResult& result) {

@@ -16,7 +16,8 @@ std::uint64_t active_links(const GpuLinks& gpu) {
       gpu.speeds.begin(), gpu.speeds.end(), [](const auto& link) { return link.second > 0; }));
 }
 
-// A GPU whose links are all down may be left out of the list altogether.
+// A GPU whose links are all down may be left out of the list altogether. This adds the GPUs that
+// a gap in the numbers, the query or the topology shows, unless the topology gives them links.
 LinksByGpu with_silent_gpus(Verdict& verdict, const LinksByGpu& listed, const GpuDetails& details,
                             const Topology& topology) {
   const auto& queried = details.gpus();
@@ -53,6 +54,7 @@ struct Expectation {
   double slowest = 0;  // that still counts as full speed
 };
 
+// The configuration decides first, then the table of models, and last the best GPU of this model.
 Expectation expectation_for(const GpuLinks& gpu, const LinksByGpu& gpus, const Config& config) {
   std::uint64_t most_links = 0;
   double fastest = 0;
