@@ -5,13 +5,14 @@
 #include <set>
 
 #include "node/cluster/host_ranges.h"
+#include "node/cluster/launcher.h"
 #include "node/cluster/request.h"
 #include "node/cluster/responses.h"
 
 namespace clusterdetect {
 namespace {
 
-TEST(HostRanges, Fold) {
+TEST(HostRanges, NamesFoldIntoRanges) {
   EXPECT_EQ(fold_hosts({"gpu10", "gpu09", "gpu08", "gpu17", "login"}), "gpu[08-10,17],login");
   EXPECT_EQ(fold_hosts({"n9", "n10", "n11", "n1"}), "n[1,9-11]");
   EXPECT_EQ(fold_hosts({"r1n1.dc2.example", "r1n2.dc2.example", "r2n1"}),
@@ -19,7 +20,7 @@ TEST(HostRanges, Fold) {
   EXPECT_EQ(fold_hosts({"n7:rank0", "n7:rank1"}), "n7:rank[0-1]");
 }
 
-TEST(HostRanges, Unfold) {
+TEST(HostRanges, RangesUnfoldIntoNames) {
   EXPECT_EQ(unfold_hosts("a[08-10,3], b,,r[1-2]n[1]"),
             (Strings{"a08", "a09", "a10", "a3", "b", "r1n1", "r2n1"}));
   for (const char* bad : {"a[1", "a[2-1]", "a[x]", "a[0-999999999]", "a[1-999][1-999]"}) {
@@ -42,6 +43,13 @@ TEST(HostRanges, AnySetSurvivesFolding) {
     std::sort(unfolded.begin(), unfolded.end());
     ASSERT_EQ(unfolded, sorted);
   }
+}
+
+TEST(Launcher, ARemoteShellGetsEachWordAsItIs) {
+  Host host(Facts{{"stat /bin/ssh", {"file", "", "1:1", "493", "0"}}});
+  const LaunchPlan plan =
+      plan_launch(host, {"/bin/ssh", "n1"}, {"a=b/detect", "", "it's", "-Da=b"});
+  EXPECT_EQ(join(plan.command.words, " "), R"(/bin/ssh n1 'a=b/detect' '' 'it'\''s' -Da=b)");
 }
 
 TEST(Request, AnyBytesSurvive) {

@@ -19,12 +19,12 @@ class Compare(ComparisonTest):
             self.write(f"/reports/{number}.json", json.dumps(report))
         return self.at("/reports")
 
-    def test_alike_nodes(self):
+    def test_alike_nodes_share_one_line(self):
         finished = self.detect("compare", self.nodes(64))
         self.assertEqual((finished.returncode, finished.stdout),
                          (0, "64 nodes, all alike: gpu[01-64]\nNo check failed.\n"))
 
-    def test_one_odd_node(self):
+    def test_one_odd_node_is_named(self):
         def change(number, report):
             if number == 17:
                 report["packages"]["nccl"]["version"] = "2.19.3"
@@ -76,7 +76,7 @@ class Compare(ComparisonTest):
         self.assertLessEqual(len(self.detect("compare", directory).stdout.splitlines()), 24)
         self.assertIn("part 39", self.detect("compare", "--all", directory).stdout)
 
-    def test_real_doctor_reports(self):
+    def test_real_doctor_reports_show_their_differences(self):
         port = self.hca("mlx5_0")
         for name in ["a", "b", "c"]:
             answers = h100_node(2)

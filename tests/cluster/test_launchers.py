@@ -90,7 +90,7 @@ class Launchers(ComparisonTest):
         self.script("launch", '[ "$1" = "[a,b]" ] && [ "$2" = --json ] && [ -z "$3" ] && shift 3 && exec "$@"')
         self.assertEqual(self.lost(self.cluster("--", "launch", "[a,b]", "--json", "")), [])
 
-    def test_expected_nodes(self):
+    def test_expected_nodes_that_never_answer_are_lost(self):
         self.assertEqual(self.lost(self.cluster("--expect", "localhost,n[1-2]", "--", "env")), ["n1", "n2"])
         self.assertEqual(len(self.cluster("--expect", "3", "--", "env")["lost"]), 2)
 

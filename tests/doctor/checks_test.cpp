@@ -88,7 +88,7 @@ TEST(XidLog, AFloodOfHarmlessLinesDoesNotHideALaterFault) {
   EXPECT_EQ(events[0].severity, XidSeverity::kNeedsService);
 }
 
-TEST(Wording, Ranges) {
+TEST(Wording, ConsecutiveNumbersBecomeRanges) {
   EXPECT_EQ(number_ranges({0, 1, 2, 4, 5, 9}), "0-2, 4, 5, 9");
 }
 

@@ -46,7 +46,7 @@ class Frame(NodeTest):
         report = json.loads(self.detect("doctor", "--json", "--only", "system.dns").stdout)
         self.assertAlmostEqual(datetime.fromisoformat(report["time"]).timestamp(), time.time(), delta=60)
 
-    def test_selection(self):
+    def test_only_and_skip_take_ids_and_prefixes(self):
         self.assertEqual(list(self.doctor("--only", "mpi.launch")), ["mpi.launch"])
         self.assertEqual(list(self.doctor("--only", "Limits., net,", "--only", "gpu.d", "--skip", "gpu.dr,limits.m")),
                          ["limits.shm", "net.interface", "gpu.direct"])
@@ -87,7 +87,7 @@ class Frame(NodeTest):
         self.assertEqual(process.returncode, -signal.SIGTERM)
         self.assertFalse(is_running(pid_file.read_text().strip()))
 
-    def test_saved_reports(self):
+    def test_saved_reports_match_and_replace_only_our_own_files(self):
         self.write("/etc/resolv.conf")
         site = self.config('[[check]]\nid = "odd"\npath = "/a<b>&\\"\\u0001]]>"')
         common = ["doctor", "--root", self.root, "--skip", "system.disk", *site]  # free space drifts

@@ -16,7 +16,7 @@ class Links(NodeTest):
     def links(self, *gpus, **more):
         self.tool("nvidia-smi", {"nvlink -s": "".join(gpus), **more})
 
-    def test_a_healthy_node(self):
+    def test_a_healthy_node_passes_with_its_tables(self):
         self.tool("nvidia-smi", h100_node())
         checks = self.doctor(live=True)
         for check_id in TOOL_CHECKS:
@@ -98,7 +98,7 @@ class Links(NodeTest):
         self.links(gpu_header(0, H100) + ALL_INACTIVE)
         self.expect("nvlink.links", "fail", "0 of 18")
 
-    def test_gpus_without_nvlink(self):
+    def test_gpus_without_nvlink_are_skipped(self):
         for text in ["", gpu_header(0, "NVIDIA L4") + "Device does not have or support Nvlink\n"]:
             self.tool("nvidia-smi", {"nvlink -?": text, "-q -x": query(["NVIDIA L4"], "N/A", "N/A")})
             checks = self.doctor("--only", "nvlink,gpu.count", live=True)
@@ -146,7 +146,7 @@ class Fabric(NodeTest):
         self.tool("nvidia-smi", {"-q -x": query([H100] * 8, "In Progress", "N/A")})
         self.expect("nvlink.fabric", "fail", "GPU 0-7", "nvidia-fabricmanager", "subnet manager")
 
-    def test_health(self):
+    def test_a_degraded_fabric_warns_and_an_unhealthy_one_fails(self):
         for name, value, status in [("summary", "Healthy", "pass"), ("bandwidth", "Degraded", "warn"),
                                     ("route_unhealthy", "True", "fail")]:
             self.tool("nvidia-smi", {"-q -x": query(["NVIDIA GB200"], changes={0: {f"fabric.health.{name}": value}})})
@@ -172,7 +172,7 @@ class Count(NodeTest):
         self.pci("0000:09:00.0", "0x10de", "0x030200")
         self.expect("gpu.count", "fail", "0000:09:00.0")
 
-    def test_a_lost_gpu(self):
+    def test_a_lost_gpu_fails(self):
         self.tool("nvidia-smi", {"*": ("Unable to determine the device handle: GPU is lost\n", 15)})
         self.expect("gpu.count", "fail", "lost")
 
@@ -274,7 +274,7 @@ class Paths(NodeTest):
             if not self.at(f"/sys/bus/pci/devices/0000:2{number}:00.0").exists():
                 self.pci(f"0000:2{number}:00.0", "0x10de", "0x030200", above=[bridge])
 
-    def test_acs(self):
+    def test_acs_redirection_warns_and_needs_root_to_be_seen(self):
         self.two_gpus(control=0x01)
         self.expect("gpu.acs", "pass")
         self.two_gpus(control=0x1D)
@@ -301,7 +301,7 @@ class Paths(NodeTest):
         self.pci("0000:30:00.0", "0x10de", "0x030200", driver="vfio-pci")
         self.expect("gpu.acs", "skip", "virtual machine")
 
-    def test_iommu(self):
+    def test_a_translating_iommu_warns(self):
         self.two_gpus()
         self.write("/sys/bus/pci/devices/0000:20:00.0/iommu_group/type", "DMA-FQ\n")
         self.expect("gpu.acs", "warn", "iommu=pt")

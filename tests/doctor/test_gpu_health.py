@@ -34,7 +34,7 @@ class Health(QueryTest):
                      "fabricmanager"]:
             self.assert_check(checks["gpu." + name], "pass")
 
-    def test_memory(self):
+    def test_new_uncorrectable_errors_fail_and_old_ones_are_noted(self):
         self.judge(
             "gpu.memory",
             ({"ecc_errors.volatile.sram_uncorrectable_parity": 2}, "fail", "GPU 1 (0000:02:00.0): 2 uncorrectable"),
@@ -56,7 +56,7 @@ class Health(QueryTest):
         self.expect("gpu.memory", "warn", "infoROM")
         self.expect("gpu.slowdown", "pass")
 
-    def test_recovery(self):
+    def test_a_gpu_that_asks_for_a_reset_fails(self):
         self.judge(
             "gpu.recovery",
             ({"gpu_recovery_action": "Reset"}, "fail", "nvidia-smi -r"),
@@ -68,7 +68,7 @@ class Health(QueryTest):
             ({"gpu_reset_status.reset_required": "Requested functionality has been deprecated"}, "pass", "GPU 0, 1"),
         )
 
-    def test_slowdown(self):
+    def test_a_slowdown_is_judged_by_its_cause(self):
         self.judge(
             "gpu.slowdown",
             ({REASON + "hw_power_brake_slowdown": "Active"}, "fail", "power supplies"),
@@ -79,7 +79,7 @@ class Health(QueryTest):
             ({REASON + "sw_power_cap": "Active"}, "pass", "GPU 0, 1"),
         )
 
-    def test_settings_of_like_gpus(self):
+    def test_settings_below_a_like_gpus_warn(self):
         self.judge(
             "gpu.settings",
             ({"ecc_mode.current_ecc": "Disabled"}, "warn", "ECC is off"),
@@ -105,7 +105,7 @@ class Health(QueryTest):
 
 
 class Lanes(QueryTest):
-    def test_against_like_gpus(self):
+    def test_a_narrower_link_than_a_like_gpus_warns_unless_idle(self):
         self.judge(
             "gpu.pcie",
             ({WIDTH: "8x"}, "warn", "0000:02:00.0 is x8 of x16"),
@@ -127,7 +127,7 @@ class Lanes(QueryTest):
 
 
 class Driver(NodeTest):
-    def test_who_holds_the_gpus(self):
+    def test_a_gpu_under_another_driver_fails_unless_it_is_for_the_screen(self):
         self.expect("gpu.driver", "skip")
         self.pci("0000:40:00.0", "0x10de", "0x030000", driver="nouveau")
         self.expect("gpu.driver", "skip", "display card")

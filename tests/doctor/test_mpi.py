@@ -48,7 +48,7 @@ class Mpi(NodeTest):
         self.env.update(SLURM_STEP, PMIX_RANK=0)
         self.expect("mpi.launch", "pass")
 
-    def test_srun_without_pmix(self):
+    def test_srun_without_pmix_fails_open_mpi_5(self):
         self.live = True
         self.open_mpi(5)
         self.env.update(BATCH_SHELL, MPI_HOME=self.root / "ompi5")
@@ -72,7 +72,7 @@ class Mpi(NodeTest):
         self.env["PMIX_RANK"] = 1
         self.expect("mpi.launch", "pass")
 
-    def test_launches_without_any_mpi(self):
+    def test_only_an_mpi_launch_needs_an_mpi(self):
         torchrun = {"TORCHELASTIC_RUN_ID": "none", "RANK": 5, "WORLD_SIZE": 16}
         for job, status, word in [
             ({}, "skip", "not inside"), ({"RANK": 1}, "skip", "not inside"),

@@ -26,7 +26,7 @@ class Chips(NodeTest):
             self.expect("npu.health", "pass", "2 healthy chips")
             self.expect("npu.count", "pass", "2 NPUs")
 
-    def test_the_950s_table(self):
+    def test_the_950s_table_is_read(self):
         self.tool("npu-smi", {"info": npu_950_info(["OK", "OK", "Alarm"])})
         self.expect("npu.count", "pass", "3 NPUs")
         self.assertEqual(self.expect("npu.health", "fail", "NPU 2 chip 0")["table"][1],
@@ -40,13 +40,13 @@ class Chips(NodeTest):
         self.tool("npu-smi", {"info": table, "info -l": "\tCard Count    : 3\n"})
         self.expect("npu.count", "fail", "counts 3 cards")
 
-    def test_health(self):
+    def test_a_warning_warns_and_a_critical_chip_fails(self):
         self.tool("npu-smi", {"info": chips("OK", "Warning")})
         self.expect("npu.health", "warn", "NPU 1 chip 0")
         self.tool("npu-smi", {"info": chips("Critical", "Warning")})
         self.expect("npu.health", "fail", "Critical")
 
-    def test_pci_against_the_tool(self):
+    def test_an_npu_that_only_pci_shows_fails(self):
         self.tool("npu-smi", {"info": chips("OK")})
         self.pci("0000:01:00.0", "0x19e5", device="0xd802")
         self.pci("0000:7d:00.0", "0x19e5", device="0xa222")  # a network card
@@ -57,21 +57,21 @@ class Chips(NodeTest):
         self.env["ASCEND_VISIBLE_DEVICES"] = 0
         self.expect("npu.count", "pass", options=self.config("npu.count = 2"))
 
-    def test_no_usable_device(self):
+    def test_no_usable_device_fails_unless_none_was_given(self):
         self.tool("npu-smi", {"info": ("dcmi module initialize failed. ret is -8005\n", 187)})
         self.expect("npu.driver", "fail", "-8005")
         self.expect("npu.health", "error")
         self.env["ASCEND_VISIBLE_DEVICES"] = ""
         self.expect("npu.health", "skip", "given no NPU")
 
-    def test_a_broken_tool(self):
+    def test_a_broken_tool_is_an_error(self):
         for body in ["sleep 600", "kill -ABRT $$", "exec yes '| 1 a | b | c |'", "echo hello"]:
             self.script("npu-smi", body)
             checks = self.doctor("--only", "npu", "--timeout", "0.5", live=True)
             for name in ["driver", "health", "count", "links"]:
                 self.assert_check(checks["npu." + name], "error")
 
-    def test_links(self):
+    def test_a_link_that_is_down_fails_and_a_sick_one_warns(self):
         self.tool("npu-smi", {"info": chips("OK", "OK")})
         self.expect("npu.links", "skip", "hccn_tool")
         healthy = {"* -link -g": "link status: UP\n", "* -net_health -g": "net health status: Init\n",
@@ -98,7 +98,7 @@ class Software(NodeTest):
         self.at(ASCEND).chmod(0o755)
 
     @unittest.skipUnless(os.geteuid() == 0, "only root can make a directory that root owns")
-    def test_ownership_and_mode(self):
+    def test_a_foreign_owner_warns_and_a_closed_directory_fails(self):
         self.expect("npu.cann", "pass", "CANN 7.0.1")
         os.chown(self.at(ASCEND), 1000, 1000)
         self.expect("npu.cann", "warn", "chown")
@@ -123,7 +123,7 @@ class Software(NodeTest):
         self.expect("npu.driver", "pass")
         self.expect("npu.cann", "pass")
 
-    def test_dockers_runtime(self):
+    def test_docker_needs_the_ascend_runtime_as_its_default(self):
         self.expect("npu.runtime", "skip", "not installed")
         runtimes = {"runtimes": {"ascend": {"path": "ascend-docker-runtime"}}}
         for settings, status in [({}, "warn"), (runtimes, "warn"), ([], "error"),

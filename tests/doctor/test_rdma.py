@@ -116,7 +116,7 @@ class Ports(NodeTest):
             self.write(port + "/../../../../device", "0x1021\n")
         self.expect("rdma.ports", "fail", "no port is active", "only manage NVSwitch")
 
-    def test_error_counters(self):
+    def test_a_few_link_errors_pass_and_many_warn(self):
         port = self.hca("mlx5_0")
         self.expect("rdma.errors", "skip")
         few = {"link_downed": 2, "symbol_error": 40, "port_rcv_errors": 14, "link_error_recovery": 1}
@@ -127,7 +127,7 @@ class Ports(NodeTest):
             self.attributes(port + "/counters", **{**few, name: count})
             self.expect("rdma.errors", "warn", f"mlx5_0:1: {name} is {count}")
 
-    def test_the_adapters_pcie_link(self):
+    def test_a_degraded_pcie_link_warns_unless_the_slot_explains_it(self):
         card = self.hca("mlx5_0", rate=200) + "/../../../.."
         self.expect("rdma.pcie", "skip")
         self.attributes(card, max_link_width=16, max_link_speed="16.0 GT/s PCIe")

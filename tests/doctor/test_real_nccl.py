@@ -34,17 +34,17 @@ class Bootstrap(NodeTest):
         check = self.checks_of(self.detect("doctor", "--json", "--only", "net"))["net.interface"]
         self.assertIn(f"({real})" if real else "selects no interface", "\n".join(check["findings"]))
 
-    def test_the_variable(self):
+    def test_the_variable_selects_the_interface_that_nccl_takes(self):
         self.assert_same_choice()
         for value in ["", "e", "ens", "=ens", "=ens5", "ens5 ", "^docker0", "^lo,v", "^=lo,v0,docker0", "ib,ens",
                       "=^ens5", "absent,,ib0:1"]:
             with self.subTest(value):
                 self.assert_same_choice(NCCL_SOCKET_IFNAME=value)
 
-    def test_the_family(self):
+    def test_the_address_family_counts_as_in_nccl(self):
         self.assert_same_choice(NCCL_SOCKET_IFNAME="ens5", NCCL_SOCKET_FAMILY="AF_INET6")
 
-    def test_the_file(self):
+    def test_nccl_conf_is_read_as_nccl_reads_it(self):
         for text in ["NCCL_SOCKET_IFNAME=ens5\nNCCL_SOCKET_IFNAME=v0\n", "NCCL_SOCKET_IFNAME = ens5\n",
                      " NCCL_SOCKET_IFNAME=ens5\n", "NCCL_SOCKET_IFNAME=\nNCCL_SOCKET_IFNAME=ens5\n",
                      'NCCL_SOCKET_IFNAME="ens5"\n', "NCCL_SOCKET_IFNAME=ens5 # fast\n", "NCCL_SOCKET_IFNAME=ens5"]:

@@ -41,24 +41,24 @@ class SoftRoce(NodeTest):
             self.assert_check(checks[failing], "fail", *words)
         return checks
 
-    def test_healthy(self):
+    def test_a_healthy_device_passes(self):
         self.assertIn("rxe0", self.files["healthy.truth"])
         self.assertIn("rxe0", self.files["detection"])
         checks = self.case("healthy")
         self.assert_check(checks["rdma.providers"], "pass", "librxe")
         self.assert_check(checks["rdma.gid"], "pass", "index 1")
 
-    def test_link_down(self):
+    def test_a_link_that_is_down_is_named(self):
         self.case("link_down", "rdma.ports", "cable or peer")
 
-    def test_port_disabled(self):
+    def test_a_disabled_port_is_named(self):
         self.case("disabled", "rdma.ports", "disabled")
 
-    def test_provider_missing(self):
+    def test_a_missing_provider_is_named(self):
         self.assertIn("0 HCAs", self.files["no_provider.truth"])
         self.case("no_provider", "rdma.providers", "rxe provider is missing")
 
-    def test_nodes_hidden_or_denied(self):
+    def test_absent_and_denied_nodes_are_told_apart(self):
         self.assertIn("0 HCAs", self.files["no_nodes.truth"])
         self.case("no_nodes", "rdma.devices", "absent")
         self.case("denied", "rdma.devices", "permission denied")

@@ -4,19 +4,19 @@ from node import NodeTest
 
 
 class System(NodeTest):
-    def test_dns(self):
+    def test_dns_needs_a_nameserver(self):
         self.expect("system.dns", "warn")
         self.write("/etc/resolv.conf", "# nameserver 192.0.2.53\nsearch example\nnameserver\n")
         self.expect("system.dns", "fail")
         self.write("/etc/resolv.conf", "nameserver\t192.0.2.53\r\n")
         self.expect("system.dns", "pass", "192.0.2.53")
 
-    def test_disk(self):
+    def test_too_little_free_space_fails(self):
         self.expect("system.disk", "pass", options=self.config("disk.min_free_gib = 0.001"))
         self.expect("system.disk", "fail", options=self.config("disk.min_free_gib = 1e9"))
         self.expect("system.disk", "error", "/data", options=self.config('disk.paths = ["/data/"]'))
 
-    def test_kubernetes(self):
+    def test_kubernetes_tools_must_agree_in_version(self):
         self.live = True
         self.expect("system.kubernetes", "skip")
         self.tool("kubelet", {"--version": "Kubernetes v1.28.4\n"})
@@ -37,7 +37,7 @@ class System(NodeTest):
         self.pci("0000:01:00.0", "0x19e5", device="0xd802")
         self.expect("system.kubernetes", "warn", "no kubelet or kubeadm")
 
-    def test_a_requirement(self):
+    def test_an_unmet_requirement_fails(self):
         self.expect("system.packages", "skip")
         self.expect("system.packages", "fail", "NCCL", options=["--require", "nccl"])
 
@@ -56,7 +56,7 @@ class SiteChecks(NodeTest):
         options = self.config('[[check]]\nid = "mine"\nfix = "call the desk"\n' + text)
         self.expect("site.mine", status, *words, options=options)
 
-    def test_commands(self):
+    def test_a_command_is_judged_by_its_status_and_output(self):
         self.script("probe", 'echo "got $1"; exit 3')
         self.site('command = ["probe"]', "fail", "status 3", "call the desk")
         self.site('command = "probe"\nseverity = "Warn"', "warn")
@@ -64,7 +64,7 @@ class SiteChecks(NodeTest):
         self.site('command = "probe"\nexpect_status = 3\nexpect_text = "other"', "fail", "other")
         self.site('command = "absent"', "error", "not on PATH")
 
-    def test_paths(self):
+    def test_a_path_is_judged_by_its_presence_and_text(self):
         self.live = False
         self.write("/etc/motd", "welcome")
         self.site('path = "/etc/motd"\nexpect_text = "welcome"', "pass")
