@@ -64,6 +64,13 @@ class Launchers(ComparisonTest):
             result = self.cluster("--timeout", "1", "--only", "system.disk", "--", "clush", *options)
             self.assertEqual(([node["name"] for node in result["nodes"]], self.lost(result)), (["n1", "n3"], ["n2"]))
 
+    def test_clush_holds_nothing_back_when_it_is_ended(self):
+        # Only the two copies of the greeting get through, which are too little to fill a buffer.
+        self.script("ssh", """while case $1 in n?) false;; esac; do shift; done
+            shift; sh -c "$*" | head -n 2; exec sleep 600""")
+        result = self.cluster("--timeout", "1", "--only", "system.disk", "--", "clush", "-w", "n1")
+        self.assertEqual(result["lost"], [{"name": "n1", "why": "started, then hung or died"}])
+
     def test_a_mount_that_hangs_here_does_not_outlast_the_timeout(self):
         self.env["PYTHONPATH"] = self.at("/stuck/python")
         block = ["exec 7<>/dev/fuse", f"mount -i -c -t fuse -o fd=7,rootmode=40000,user_id=0,group_id=0 stuck {self.root}/stuck"]

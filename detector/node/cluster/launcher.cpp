@@ -110,9 +110,13 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
   if (program.empty())
     throw InputError(fmt::format("the launcher {} is not a program on PATH", launcher[0]));
   launcher[0] = program;
-  if (name == "clush") launcher = without_clush_gathering(launcher);
 
   LaunchPlan plan;
+  if (name == "clush") {
+    launcher = without_clush_gathering(launcher);
+    // Its last few KB would stay in Python's buffer, and be lost if a hung node makes us end it.
+    plan.command.environment["PYTHONUNBUFFERED"] = "1";
+  }
   plan.expected_nodes.labels_name_nodes = name == "pdsh" || name == "clush";
   if (plan.expected_nodes.labels_name_nodes) plan.expected_nodes.hosts = listed_hosts(launcher);
   const bool uses_shell = name == "ssh" || name == "clush" ||
