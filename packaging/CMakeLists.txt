@@ -17,11 +17,7 @@ file(
   ../modules/*
   ../templates/*/*
 )
-list(
-  FILTER files
-  EXCLUDE
-  REGEX "/(build_probe|compile_probe|vendor|version)\\.cmake$"
-)
+list(FILTER files EXCLUDE REGEX "/(build_probe|compile_probe|vendor|version)\\.cmake$")
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^cmake/" "" destination "${file}")
   configure_file("../${file}" "${stage}/${modules}/${destination}" COPYONLY)

@@ -22,7 +22,6 @@
 namespace clusterdetect {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using namespace std::chrono_literals;
 
 NodeRequest request_of(const Session& session, const CheckOptions& options,
@@ -79,10 +78,10 @@ NodeReport report_of(const NodeResponse& node) {
 
 // A lost node gets a file too, or an earlier run's report would speak for it.
 void save(const std::string& directory, const NodeResponse& node, const std::string& why_lost) {
-  Json json = {
+  nlohmann::ordered_json json = {
       {"schema", 1}, {"report", kNodeReportTitle}, {"name", node.name}, {"host", node.host}};
   if (why_lost.empty()) {
-    json.update(Json::parse(node.report));
+    json.update(nlohmann::ordered_json::parse(node.report));
   } else {
     json["lost"] = why_lost;
   }
