@@ -131,10 +131,10 @@ class NodeTest(unittest.TestCase):
             capture_output=True, timeout=timeout, cwd=self.scratch,
         )
 
-    def mounted(self, *more):
+    def mounted(self, *more, namespaces="-m"):
         """A prefix that lays the tree's /sys over the real one, so that tools run too."""
         steps = [f"mount --bind {shlex.quote(str(self.root))}/sys /sys", *more, 'exec "$@"']
-        return [*unshare("-m"), "sh", "-ec", "\n".join(steps), "sh"]
+        return [*unshare(namespaces), "sh", "-ec", "\n".join(steps), "sh"]
 
     def checks_of(self, finished):
         self.assertIn(finished.returncode, (0, 1), finished.stderr)

@@ -3,7 +3,6 @@
 import unittest
 
 from node import NodeTest
-from node_rigs import unshare
 
 
 class Interfaces(NodeTest):
@@ -15,8 +14,9 @@ class Interfaces(NodeTest):
             "ip link set lo up", "ip link add ens5 type veth peer name spare",
             "ip address add 192.0.2.7/24 dev ens5", "ip link set spare up", "ip link set ens5 up",
             "until ip link show ens5 | grep -q 'state UP'; do sleep 0.05; done",
+            namespaces="-mnu",
         )
-        finished = self.detect("doctor", "--json", "--only", "net", prefix=unshare("-nu") + setup)
+        finished = self.detect("doctor", "--json", "--only", "net", prefix=setup)
         self.assert_check(self.checks_of(finished)["net.interface"], status, *words)
 
     def test_the_host_name_gives_no_usable_address(self):
