@@ -17,11 +17,7 @@ file(
   ../modules/*
   ../templates/*/*
 )
-list(
-  FILTER files
-  EXCLUDE
-  REGEX "/(build_probe|compile_probe|vendor|version)\\.cmake$"
-)
+list(FILTER files EXCLUDE REGEX "/(build_probe|compile_probe|vendor|version)\\.cmake$")
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^cmake/" "" destination "${file}")
   configure_file("../${file}" "${stage}/${modules}/${destination}" COPYONLY)
@@ -56,6 +52,7 @@ install(DIRECTORY "${stage}/${modules}" DESTINATION share/cmake)
 install(FILES detect.1 DESTINATION share/man/man1)
 install(FILES detect.bash DESTINATION share/bash-completion/completions RENAME detect)
 install(FILES ../LICENSE ../README.md DESTINATION share/doc/clusterdetect)
+install(DIRECTORY ../examples/sites DESTINATION share/doc/clusterdetect/examples)
 
 set(CPACK_GENERATOR TGZ DEB)
 set(CPACK_PACKAGE_NAME clusterdetect)

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <exception>
 
 #include "cli/command.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
+#include "node/framework/gatherer.h"
+#include "node/rdma/firmware_reads.h"
 #include "report/output.h"
 
 namespace clusterdetect {
@@ -116,6 +119,12 @@ int run_command_line(int argc, char** argv) {
   return status;
 }
 
+// A thread that is left behind may still use static objects, so those must not be destroyed.
+int leave(int status) {
+  if (Gatherer::is_any_busy()) std::quick_exit(status);
+  return status;
+}
+
 }  // namespace
 }  // namespace clusterdetect
 
@@ -125,9 +134,16 @@ int main(int argc, char** argv) {
     if (argc > 0 && name_of(argv[0]) == "cmake") run_as_cmake(Strings(argv + 1, argv + argc));
     if (argc > 0 && name_of(argv[0]) == "answerer")
       return run_as_answerer(Strings(argv + 1, argv + argc));
-    return run_command_line(argc, argv);
+    if (argc > 1 && std::string_view(argv[1]) == kPrintAttributesOption) {
+      print_attributes(Strings(argv + 2, argv + argc));
+      return kExitDone;
+    }
+    return leave(run_command_line(argc, argv));
+  } catch (const InputError& error) {
+    print_remark(error.what());
+    return leave(kExitBadInput);
   } catch (const std::exception& error) {
     print_remark(error.what());
-    return kExitBadInput;
+    return leave(kExitCannotFinish);
   }
 }

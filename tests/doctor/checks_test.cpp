@@ -9,6 +9,7 @@
 #include "node/framework/wording.h"
 #include "node/nvidia/gpu_query.h"
 #include "node/nvidia/nvidia_output.h"
+#include "node/nvidia/xid_log.h"
 
 namespace clusterdetect {
 namespace {
@@ -70,7 +71,24 @@ TEST(Frame, ACheckThatBreaksDoesNotStopTheOthers) {
   EXPECT_EQ(results.at(1).fixes, (Strings{"general", "particular"}));
 }
 
-TEST(Wording, Ranges) {
+TEST(Printable, KeepsOneLineOfValidText) {
+  EXPECT_EQ(printable("é名😀 a\tb\r\n\x1b[31mc\x1b\x7f"), "é名😀 a b  c??");
+  // A stray byte, an overlong slash, a surrogate, a C1 control and a character that is cut short.
+  EXPECT_EQ(printable("\xff \xc0\xaf \xed\xa0\x80 \xc2\x9b \xe5\x90"), "? ?? ??? ?? ??");
+  EXPECT_EQ(printable("abcdef", 3), "abc...");
+  EXPECT_EQ(printable(std::string(4096, 'p')).size(), 4096U);
+}
+
+TEST(XidLog, AFloodOfHarmlessLinesDoesNotHideALaterFault) {
+  std::string log;
+  for (int i = 0; i < 100'000; ++i) log += "NVRM: Xid (PCI:0000:01:00): 13, x\n";
+  const Strings lines = xid_lines(log + "NVRM: Xid (PCI:0000:01:00): 79, lost\n");
+  const auto events = parse_xids({lines.back()});
+  ASSERT_EQ(events.size(), 1U);
+  EXPECT_EQ(events[0].severity, XidSeverity::kNeedsService);
+}
+
+TEST(Wording, ConsecutiveNumbersBecomeRanges) {
   EXPECT_EQ(number_ranges({0, 1, 2, 4, 5, 9}), "0-2, 4, 5, 9");
 }
 

@@ -46,7 +46,7 @@ class Frame(NodeTest):
         report = json.loads(self.detect("doctor", "--json", "--only", "system.dns").stdout)
         self.assertAlmostEqual(datetime.fromisoformat(report["time"]).timestamp(), time.time(), delta=60)
 
-    def test_selection(self):
+    def test_only_and_skip_take_ids_and_prefixes(self):
         self.assertEqual(list(self.doctor("--only", "mpi.launch")), ["mpi.launch"])
         self.assertEqual(list(self.doctor("--only", "Limits., net,", "--only", "gpu.d", "--skip", "gpu.dr,limits.m")),
                          ["limits.shm", "net.interface", "gpu.direct"])
@@ -87,7 +87,7 @@ class Frame(NodeTest):
         self.assertEqual(process.returncode, -signal.SIGTERM)
         self.assertFalse(is_running(pid_file.read_text().strip()))
 
-    def test_saved_reports(self):
+    def test_saved_reports_match_and_replace_only_our_own_files(self):
         self.write("/etc/resolv.conf")
         site = self.config('[[check]]\nid = "odd"\npath = "/a<b>&\\"\\u0001]]>"')
         common = ["doctor", "--root", self.root, "--skip", "system.disk", *site]  # free space drifts
@@ -101,6 +101,11 @@ class Frame(NodeTest):
         before = (self.scratch / "site.toml").read_text()
         self.assertEqual(self.detect(*common, "--output", "site.toml").returncode, 2)
         self.assertEqual((self.scratch / "site.toml").read_text(), before)
+
+    def test_a_report_that_cannot_be_written_exits_3(self):
+        finished = self.detect("doctor", "--root", self.root, prefix=["sh", "-c", '"$@" > /dev/full', "sh"])
+        self.assertEqual(finished.returncode, 3)
+        self.assertIn("cannot write to standard output: No space left on device", finished.stderr)
 
     def test_progress_is_shown_on_a_terminal(self):
         ours, theirs = pty.openpty()
@@ -166,6 +171,18 @@ class Documentation(NodeTest):
         listed = json.loads(self.detect("doctor", "--list", "--json").stdout)["checks"]
         self.assertEqual(re.findall(r"^### (.*)\n\n(.*)\.$", page, re.MULTILINE),
                          [(check["id"], check["description"]) for check in listed])
+
+    def test_the_man_page_has_every_option(self):
+        page = (SOURCE / "packaging/detect.1").read_text().replace("\\-", "-")
+        options = set(re.findall(r"--[a-z-]+", self.detect("doctor", "--help").stdout)) - {"--help"}
+        self.assertIn("--all", options)
+        self.assertEqual([option for option in options if option not in page], [])
+
+    def test_the_shell_completes_options_and_the_ids_of_checks(self):
+        script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _clusterdetect_complete "$1"; echo "${COMPREPLY[*]}"'
+        for typed, expected in [(["doctor", "--al"], "--all"), (["cluster", "--only", "gpu.xi"], "gpu.xid")]:
+            completed = subprocess.check_output(["bash", "-c", script, SOURCE / "packaging/detect.bash", DETECT, *typed], text=True)
+            self.assertEqual(completed.strip(), expected)
 
     def test_the_example_configuration_is_accepted(self):
         page = (SOURCE / "docs/doctor.md").read_text()

@@ -9,9 +9,9 @@
 namespace clusterdetect {
 namespace {
 
-class Writer {
+class ComparisonFormatter {
  public:
-  Writer(const Comparison& comparison, bool shows_all)
+  ComparisonFormatter(const Comparison& comparison, bool shows_all)
       : comparison_(comparison), shows_all_(shows_all) {}
 
   std::string text() {
@@ -90,10 +90,10 @@ class Writer {
   std::string flagged(const FlaggedNodes& one) {
     const Strings names = comparison_.names(one.nodes);
     const Strings fixes = split(one.check.fix, "\n");
-    return fmt::format("{}: {} {}: {}{}{}", hosts(names), printable(one.check.id), one.check.status,
-                       names.size() > 1 ? "as on " + names[0] + ", " : "",
-                       printable(one.check.finding),
-                       fixes.empty() ? "" : "\n    fix: " + printable(fixes[0]));
+    return fmt::format(
+        "{}: {} {}: {}{}{}", hosts(names), printable(one.check.id), status_word(one.check.status),
+        names.size() > 1 ? "as on " + names[0] + ", " : "", printable(one.check.finding),
+        fixes.empty() ? "" : "\n    fix: " + printable(fixes[0]));
   }
 
   // That a check fails or warns here and passes elsewhere is told in its own section.
@@ -127,7 +127,7 @@ class Writer {
 }  // namespace
 
 std::string comparison_text(const Comparison& comparison, bool shows_all) {
-  return Writer(comparison, shows_all).text();
+  return ComparisonFormatter(comparison, shows_all).text();
 }
 
 }  // namespace clusterdetect

@@ -3,37 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
+#include <optional>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/base/path.h"
+#include "core/search/pkg_config.h"
 #include "node/cluster/host_ranges.h"
 #include "node/framework/reading.h"
+#include "report/shell.h"
 
 namespace clusterdetect {
 namespace {
 
-// The values of an option that is written "-w VALUE" or "-wVALUE".
-Strings option_values(const Strings& words, std::string_view option) {
-  Strings values;
-  for (std::size_t i = 1; i < words.size(); ++i) {
-    if (words[i - 1] == option) {
-      values.push_back(words[i]);
-    } else if (starts_with(words[i], option) && words[i] != option) {
-      values.push_back(words[i].substr(option.size()));
-    }
-  }
-  return values;
-}
-
 // Of pdsh's and clush's -w and -x, where those are plain lists and no files, groups or patterns.
 Strings listed_hosts(const Strings& words) {
-  const std::string wanted = join(option_values(words, "-w"), ",");
-  const std::string unwanted = join(option_values(words, "-x"), ",");
+  const std::string wanted = join(flag_values(words, "-w"), ",");
+  const std::string unwanted = join(flag_values(words, "-x"), ",");
   const std::string both = "," + wanted + "," + unwanted;
   if (both.find_first_of("^/@:*!&") != std::string::npos || contains(both, ",-") ||
-      !option_values(words, "-X").empty())
+      !flag_values(words, "-X").empty())
     return {};
   Strings hosts = unfold_hosts(wanted);
   const Strings left_out = unfold_hosts(unwanted);
@@ -43,23 +33,29 @@ Strings listed_hosts(const Strings& words) {
   return hosts;
 }
 
+// How many values an option of Hydra takes; nothing for one that we do not know.
+std::optional<std::size_t> hydra_arity(const std::string& option) {
+  static const Strings flags =
+      split("l prepend-rank genvall genvnone envall envnone disable-auto-cleanup", " ");
+  static const Strings with_one_value = split(
+      "n np ppn f hostfile machinefile host hosts wdir launcher launcher-exec bootstrap rmk "
+      "iface bind-to map-by genvlist envlist prepend-pattern",
+      " ");
+  if (has(flags, option)) return 0;
+  if (has(with_one_value, option)) return 1;
+  if (option == "env" || option == "genv") return 2;
+  return {};
+}
+
 // Where Hydra's options end and the user's own wrapper begins; the end, if we cannot tell.
 std::size_t hydra_command_start(const Strings& words) {
-  const std::array<Strings, 3> options_by_arity = {
-      split("l prepend-rank genvall genvnone envall envnone disable-auto-cleanup", " "),
-      split("n np ppn f hostfile machinefile host hosts wdir launcher launcher-exec bootstrap rmk "
-            "iface bind-to map-by genvlist envlist prepend-pattern",
-            " "),
-      split("env genv", " ")};
   std::size_t at = 1;
   while (at < words.size() && starts_with(words[at], "-")) {
-    const std::string option = words[at].substr(starts_with(words[at], "--") ? 2 : 1);
-    std::size_t arity = 0;
-    while (arity < options_by_arity.size() && !has(options_by_arity.at(arity), option)) ++arity;
-    if (arity == options_by_arity.size() ||
-        (arity == 2 && at + 1 < words.size() && contains(words[at + 1], "=")))
+    const auto arity = hydra_arity(words[at].substr(starts_with(words[at], "--") ? 2 : 1));
+    // After "-env NAME=VALUE" it is unclear whether the next word is a value.
+    if (!arity || (arity == 2U && at + 1 < words.size() && contains(words[at + 1], "=")))
       return words.size();
-    at += 1 + arity;
+    at += 1 + *arity;
   }
   return has(words, ":") ? words.size() : std::min(at, words.size());
 }
@@ -72,8 +68,9 @@ void shield_from_hydra(Strings& words) {
 
 // These options make clush hold all output until its last node ends, so that one hung node would
 // lose every report, or drop the labels that name the nodes.
-Strings without_gathering(const Strings& words) {
+Strings without_clush_gathering(const Strings& words) {
   constexpr std::string_view kWithValue = "wxgXsltuofRO";
+  const std::set<char> dropped_letters = {'b', 'B', 'L', 'N'};
   Strings kept = {words.at(0)};
   for (std::size_t i = 1; i < words.size(); ++i) {
     const std::string& word = words[i];
@@ -95,7 +92,7 @@ Strings without_gathering(const Strings& words) {
       // Letters may be joined, as in -bw, and the first that takes a value takes the rest.
       const auto valued = std::min(word.find_first_of(kWithValue), word.size());
       for (const char letter : word.substr(1, valued - 1)) {
-        if (!contains("bBLN", {&letter, 1})) kept.push_back({'-', letter});
+        if (dropped_letters.count(letter) == 0) kept.push_back({'-', letter});
       }
       if (valued < word.size()) kept.push_back("-" + word.substr(valued));
       takes_next = valued + 1 == word.size();
@@ -103,13 +100,6 @@ Strings without_gathering(const Strings& words) {
     if (takes_next && i + 1 < words.size()) kept.push_back(words[++i]);
   }
   return kept;
-}
-
-std::string for_remote_shell(const std::string& word) {
-  const bool is_plain = std::all_of(word.begin(), word.end(), [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("/._-+", {&c, 1});
-  });
-  return is_plain ? word : "'" + replace_all(word, "'", "'\\''") + "'";
 }
 
 }  // namespace
@@ -120,13 +110,17 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
   if (program.empty())
     throw InputError(fmt::format("the launcher {} is not a program on PATH", launcher[0]));
   launcher[0] = program;
-  if (name == "clush") launcher = without_gathering(launcher);
 
   LaunchPlan plan;
-  plan.roster.labels_name_nodes = name == "pdsh" || name == "clush";
-  if (plan.roster.labels_name_nodes) plan.roster.hosts = listed_hosts(launcher);
+  if (name == "clush") {
+    launcher = without_clush_gathering(launcher);
+    // Its last few KB would stay in Python's buffer, and be lost if a hung node makes us end it.
+    plan.command.environment["PYTHONUNBUFFERED"] = "1";
+  }
+  plan.expected_nodes.labels_name_nodes = name == "pdsh" || name == "clush";
+  if (plan.expected_nodes.labels_name_nodes) plan.expected_nodes.hosts = listed_hosts(launcher);
   const bool uses_shell = name == "ssh" || name == "clush" ||
-                          (name == "pdsh" && !has(option_values(launcher, "-R"), "exec"));
+                          (name == "pdsh" && !has(flag_values(launcher, "-R"), "exec"));
 
   // Left to themselves, launchers answer one process's death by killing all the others.
   if (contains(name_of(host.real_path(program)), "hydra")) shield_from_hydra(launcher);
@@ -138,31 +132,31 @@ LaunchPlan plan_launch(Host& host, Strings launcher, const Strings& node_command
                                                  {"SLURM_WAIT", "0"}}) {
     if (!host.env(variable)) plan.command.environment[variable] = value;
   }
-  for (const auto& word : node_command)
-    launcher.push_back(uses_shell ? for_remote_shell(word) : word);
+  for (const auto& word : node_command) launcher.push_back(uses_shell ? shell_quote(word) : word);
   plan.command.words = std::move(launcher);
   return plan;
 }
 
-std::string run_launcher(Command command, const Patience& patience, StreamReader& reader,
-                         const std::function<void()>& on_news) {
+std::string run_launcher(Command command, const LaunchTimeouts& timeouts, StreamReader& reader,
+                         const std::function<void()>& on_progress) {
   using Clock = std::chrono::steady_clock;
   constexpr std::size_t kFlood = std::size_t{16} << 20;
-  auto deadline = Clock::now() + patience.at_first;
+  auto deadline = Clock::now() + timeouts.first_response;
   command.deadline = std::chrono::hours(24 * 7);
   command.output_limit = std::numeric_limits<std::size_t>::max();
   command.grace = kLauncherGrace;
   command.on_output = [&](std::string_view bytes) {
     if (!reader.feed(bytes)) return;
-    deadline = Clock::now() + patience.later;
-    on_news();
+    deadline = Clock::now() + timeouts.later;
+    on_progress();
   };
-  command.gives_up = [&] { return Clock::now() > deadline || reader.idle_size() > kFlood; };
-  Finished finished = run_command(command);
-  if (finished.how == Finished::How::kNotStarted) {
+  command.is_cancelled = [&] { return Clock::now() > deadline || reader.idle_size() > kFlood; };
+  CommandResult finished = run_command(command);
+  if (finished.termination == CommandResult::Termination::kNotStarted) {
     throw InputError(fmt::format("the launcher {} {}", command.words[0], finished.ending()));
   }
-  if (reader.idle_size() > kFlood) finished.how = Finished::How::kTooMuchOutput;
+  if (reader.idle_size() > kFlood)
+    finished.termination = CommandResult::Termination::kTooMuchOutput;
   reader.feed("\n");
   return finished.succeeded() ? "" : finished.ending();
 }

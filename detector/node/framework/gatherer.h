@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <type_traits>
 
 #include "core/host/host.h"
@@ -14,6 +15,10 @@
 #include "node/framework/config.h"
 
 namespace clusterdetect {
+
+struct TimeoutError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 // Gathers each kind of facts once, in a thread of its own, under one deadline. A kind is a struct
 // with `kSubject`, which names it in messages, and `static Kind gather(Gatherer&)`.
@@ -28,7 +33,7 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
   void start() {
     if constexpr (!std::is_same_v<Kind, Config>) start(Kind::kSubject, Kind::gather);
   }
-  // Throws what gathering threw, or std::runtime_error at the deadline.
+  // Throws what gathering threw, or TimeoutError at the deadline.
   template <class Kind>
   const Kind& get() {
     if constexpr (std::is_same_v<Kind, Config>) {
@@ -44,8 +49,8 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
   [[nodiscard]] Report detect() const { return detect_(); }
   [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
   [[nodiscard]] std::chrono::milliseconds time_left() const;
-  // True while a thread still works, or is stuck.
-  [[nodiscard]] bool is_busy() const;
+  // True while a thread of any gatherer still works, or is stuck.
+  [[nodiscard]] static bool is_any_busy();
 
  private:
   std::shared_ptr<Host> host_;
@@ -53,7 +58,7 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
   std::function<Report()> detect_;
   std::chrono::milliseconds timeout_;
   std::chrono::steady_clock::time_point deadline_;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::map<std::string, std::shared_future<std::any>> gathered_;
 };
 
@@ -65,7 +70,7 @@ struct Detection {
 
 // `work(item)` for every item at once. The results keep the items' order.
 template <class Item, class Work>
-auto side_by_side(const std::vector<Item>& items, Work work) {
+auto parallel_map(const std::vector<Item>& items, Work work) {
   using Value = std::invoke_result_t<Work, const Item&>;
   std::vector<std::future<Value>> running;
   running.reserve(items.size());

@@ -37,18 +37,21 @@ std::optional<Space> read_space(Host& host, const std::string& path);
 // The loader as a program that is started from here would meet it.
 Loader native_loader(Host& host);
 
-// On PATH, else in `also`. Empty if there is none.
+// On PATH, else in `also`. Empty if there is none. Unlike Inputs::program it keeps the path as it
+// is spelled, which is the name under which captures hold the tool's output.
 std::string find_tool(Host& host, const std::string& name, const Strings& also = {});
 
 // One call of a vendor's tool.
 struct ToolRun {
   std::string name;     // "nvidia-smi nvlink -s"
   std::string why_not;  // why it was not run; empty if it was
-  Finished finished;
+  CommandResult finished;
 
   [[nodiscard]] bool was_run() const { return why_not.empty(); }
   // It came to an end by itself, so its output is whole.
-  [[nodiscard]] bool has_exited() const { return finished.how == Finished::How::kExited; }
+  [[nodiscard]] bool has_exited() const {
+    return finished.termination == CommandResult::Termination::kExited;
+  }
   // It does not know the question, or the device cannot answer it: nvidia-smi's 2 and 3.
   [[nodiscard]] bool has_declined() const {
     return has_exited() && (finished.code == 2 || finished.code == 3);

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "node/framework/catalogue.h"
+#include "node/framework/registry.h"
 #include "node/framework/wording.h"
 #include "node/nvidia/fabric.h"
 #include "node/nvidia/nvidia_facts.h"
@@ -16,7 +16,8 @@ std::uint64_t active_links(const GpuLinks& gpu) {
       gpu.speeds.begin(), gpu.speeds.end(), [](const auto& link) { return link.second > 0; }));
 }
 
-// A GPU whose links are all down may be left out of the list altogether.
+// A GPU whose links are all down may be left out of the list altogether. This adds the GPUs that
+// a gap in the numbers, the query or the topology shows, unless the topology gives them links.
 LinksByGpu with_silent_gpus(Verdict& verdict, const LinksByGpu& listed, const GpuDetails& details,
                             const Topology& topology) {
   const auto& queried = details.gpus();
@@ -53,6 +54,7 @@ struct Expectation {
   double slowest = 0;  // that still counts as full speed
 };
 
+// The configuration decides first, then the table of models, and last the best GPU of this model.
 Expectation expectation_for(const GpuLinks& gpu, const LinksByGpu& gpus, const Config& config) {
   std::uint64_t most_links = 0;
   double fastest = 0;
@@ -214,7 +216,7 @@ Verdict judge_links(const Config& config, const NvlinkStatus& status, const GpuD
   Verdict verdict = judge_nvidia_call(status.run, !status.gpus.empty());
   const bool is_whole = verdict.findings.empty();
   if (!is_whole && status.gpus.empty()) return verdict;
-  if (topology.run.finished.how == Finished::How::kTimedOut)
+  if (topology.run.finished.termination == CommandResult::Termination::kTimedOut)
     verdict.error(topology.run.complaint());
   const LinksByGpu gpus =
       is_whole ? with_silent_gpus(verdict, status.gpus, details, topology.peers) : status.gpus;
