@@ -24,7 +24,10 @@ function(_clusterdetect_adopt history)
   set(_cd_owner leftover)
   set(${history} foreign-unfinished PARENT_SCOPE)
   # Only a configure that reaches its end writes this file.
-  if(EXISTS "${CMAKE_BINARY_DIR}/CMakeFiles/TargetDirectories.txt" OR DEFINED ClusterDetect__WATCHED)
+  if(
+    EXISTS "${CMAKE_BINARY_DIR}/CMakeFiles/TargetDirectories.txt"
+    OR DEFINED ClusterDetect__WATCHED
+  )
     set(_cd_owner inherited)
     set(${history} foreign-finished PARENT_SCOPE)
   endif()

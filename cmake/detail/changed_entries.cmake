@@ -54,7 +54,10 @@ function(_clusterdetect_judge_change name owner)
     set(_cd_owner project) # It set this before it came to us.
   elseif(_cd_known STREQUAL "user")
     set(_cd_owner user)
-  elseif(_cd_known STREQUAL "project" AND _cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${name}}")
+  elseif(
+    _cd_known STREQUAL "project"
+    AND _cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${name}}"
+  )
     set(_cd_owner project)
   elseif(_cd_history STREQUAL "finished" AND (_cd_is_edited OR NOT _cd_known STREQUAL ""))
     set(_cd_owner user)

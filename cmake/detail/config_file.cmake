@@ -16,10 +16,11 @@ function(_clusterdetect_plan_config_search package result)
   set(_cd_search CONFIG QUIET)
   if(
     NOT "$CACHE{ClusterDetect__OWNER_${package}_DIR}" MATCHES "^(ours|leftover)$"
-    AND (
-      EXISTS "${_cd_named}/${package}Config.cmake"
-      OR EXISTS "${_cd_named}/${_cd_lower}-config.cmake"
-    )
+    AND
+      (
+        EXISTS "${_cd_named}/${package}Config.cmake"
+        OR EXISTS "${_cd_named}/${_cd_lower}-config.cmake"
+      )
   )
     # The Config file judges the version and the components, and says why it fails.
     set(${result} CONFIG PARENT_SCOPE)

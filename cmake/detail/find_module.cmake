@@ -124,7 +124,11 @@ function(_clusterdetect_conclude_find package)
     endif()
   endif()
 
-  foreach(_cd_field IN ITEMS LIBRARIES FEATURES FAILURE VERSION REASON)
+  foreach(
+    _cd_field
+    IN
+    ITEMS LIBRARIES FEATURES FAILURE VERSION REASON
+  )
     get_property(_cd_${_cd_field} GLOBAL PROPERTY ClusterDetect__${package}_${_cd_field})
   endforeach()
   set(${package}_LIBRARY "")

@@ -5,7 +5,10 @@ endforeach()
 unset(_clusterdetect_users_file)
 
 # CMake caches the environment's toolchain file even in a tree that is past reading one.
-if(CMAKE_TOOLCHAIN_FILE MATCHES "/detail/run/toolchain\\.cmake$" AND EXISTS "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeSystem.cmake")
+if(
+  CMAKE_TOOLCHAIN_FILE MATCHES "/detail/run/toolchain\\.cmake$"
+  AND EXISTS "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMakeSystem.cmake"
+)
   unset(CMAKE_TOOLCHAIN_FILE CACHE)
 endif()
 

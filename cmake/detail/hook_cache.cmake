@@ -18,7 +18,12 @@ endif()
 
 # The options of `detect run` come through the environment, so that they reach a nested cmake too.
 foreach(_clusterdetect_name IN ITEMS REQUIRE PACKAGES PROFILE)
-  set(ClusterDetect__RUN_${_clusterdetect_name} "$ENV{CLUSTERDETECT_${_clusterdetect_name}}" CACHE INTERNAL "")
+  set(
+    ClusterDetect__RUN_${_clusterdetect_name}
+    "$ENV{CLUSTERDETECT_${_clusterdetect_name}}"
+    CACHE INTERNAL
+    ""
+  )
 endforeach()
 foreach(_clusterdetect_name $ENV{CLUSTERDETECT_DEFINITIONS})
   set(

@@ -40,7 +40,10 @@ function(_clusterdetect_include_first)
   # Most configures have no such switch, and are spared reading the file.
   get_property(_cd_distributed GLOBAL PROPERTY ClusterDetect__ENV_USE_DISTRIBUTED)
   string(TOUPPER " ${USE_DISTRIBUTED} ${_cd_distributed} " _cd_distributed)
-  if(_cd_distributed MATCHES "[ \t](OFF|0|NO|FALSE|N)[ \t]" OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  if(
+    _cd_distributed MATCHES "[ \t](OFF|0|NO|FALSE|N)[ \t]"
+    OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux"
+  )
     _clusterdetect_load(without_probe)
     _clusterdetect_parse_switch(include USE_DISTRIBUTED _cd_distributed)
     if(_cd_distributed STREQUAL "OFF" OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
@@ -93,7 +96,11 @@ function(_clusterdetect_define_targets package)
     endif()
     set_property(TARGET ${_cd_target} PROPERTY _ClusterDetect_COPY "of ${_cd_library}")
     set_property(TARGET ${_cd_target} PROPERTY IMPORTED_LOCATION ${_cd_library})
-    foreach(_cd_property IN ITEMS COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_LIBRARIES LINK_OPTIONS)
+    foreach(
+      _cd_property
+      IN
+      ITEMS COMPILE_DEFINITIONS COMPILE_OPTIONS INCLUDE_DIRECTORIES LINK_LIBRARIES LINK_OPTIONS
+    )
       get_property(_cd_value GLOBAL PROPERTY ClusterDetect__${_cd_target}_${_cd_property})
       set_property(TARGET ${_cd_target} PROPERTY INTERFACE_${_cd_property} ${_cd_value})
     endforeach()

@@ -46,6 +46,9 @@ function(_clusterdetect_read_command_line)
     file(STRINGS /proc/self/cmdline _cd_words ENCODING UTF-8)
   endif()
   set_property(GLOBAL PROPERTY ClusterDetect__COMMAND_LINE "${_cd_words}")
+  string(REGEX MATCHALL ";-D;?[A-Za-z0-9_]+" _cd_names "${_cd_words}")
+  string(REPLACE "-D" "" _cd_names "${_cd_names}")
+  set_property(GLOBAL PROPERTY ClusterDetect__TYPED "${_cd_names}")
   if(_cd_words MATCHES ";--(regenerate-during-build|check-build-system)")
     set_property(GLOBAL PROPERTY ClusterDetect__OCCASION regeneration)
   endif()
@@ -124,19 +127,31 @@ function(_clusterdetect_hide _cd_question _cd_names)
     set(_cd_value "$CACHE{${_cd_name}}")
     if(_cd_owner STREQUAL "" OR _cd_value STREQUAL "")
       continue()
-    elseif(_cd_owner STREQUAL "user")
+    endif()
+    # FindMPI's old results also stay hidden from a question that is new to this tree.
+    set(_cd_awaits_mpi FALSE)
+    if(
+      _cd_name MATCHES "^MPI"
+      AND _cd_owner MATCHES ";MPI#1"
+      AND NOT "MPI#1" IN_LIST ClusterDetect__ASKED
+    )
+      set(_cd_awaits_mpi TRUE)
+    endif()
+    if(_cd_owner STREQUAL "user")
       list(APPEND _cd_users ${_cd_name})
     elseif(_cd_owner STREQUAL "inherited" AND NOT _cd_name IN_LIST _cd_doubted)
       list(APPEND _cd_inherited ${_cd_name})
     elseif(
-      (_cd_owner MATCHES "^project" AND NOT _cd_question IN_LIST _cd_owner)
-      OR (
-        _cd_owner STREQUAL "ours"
-        AND (
-          _cd_name IN_LIST _cd_shown
-          OR NOT _cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${_cd_name}}"
+      (_cd_owner MATCHES "^project" AND NOT _cd_question IN_LIST _cd_owner AND NOT _cd_awaits_mpi)
+      OR
+        (
+          _cd_owner STREQUAL "ours"
+          AND
+            (
+              _cd_name IN_LIST _cd_shown
+              OR NOT _cd_value STREQUAL "$CACHE{ClusterDetect__SHADOW_${_cd_name}}"
+            )
         )
-      )
     )
       list(APPEND _cd_projects ${_cd_name})
     else()

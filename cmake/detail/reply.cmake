@@ -35,7 +35,14 @@ function(_clusterdetect_explain cause)
 endfunction()
 
 # Makes a cache entry ours. `package` is empty for a switch.
-function(_clusterdetect_write package name value type cause)
+function(
+  _clusterdetect_write
+  package
+  name
+  value
+  type
+  cause
+)
   get_property(_cd_previous GLOBAL PROPERTY ClusterDetect__PREVIOUS_${name})
   if(NOT "${_cd_previous}" STREQUAL value AND NOT cause STREQUAL "")
     if(NOT DEFINED _cd_previous)
@@ -92,7 +99,17 @@ macro(_clusterdetect_set_exports)
 endmacro()
 
 # What the result variables of the include need to know about a package.
-function(_clusterdetect_describe package found version reason features runtime_dirs failure targets)
+function(
+  _clusterdetect_describe
+  package
+  found
+  version
+  reason
+  features
+  runtime_dirs
+  failure
+  targets
+)
   set_property(GLOBAL APPEND PROPERTY ClusterDetect__DESCRIBED ${package})
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_FOUND "${found}")
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_VERSION "${version}")
@@ -104,14 +121,30 @@ function(_clusterdetect_describe package found version reason features runtime_d
 endfunction()
 
 # What its Find module needs beside that, if the package was found.
-function(_clusterdetect_describe_install package prefix include_dirs libraries config_dir)
+function(
+  _clusterdetect_describe_install
+  package
+  prefix
+  include_dirs
+  libraries
+  config_dir
+)
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_PREFIX "${prefix}")
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_INCLUDE_DIRS "${include_dirs}")
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_LIBRARIES "${libraries}")
   set_property(GLOBAL PROPERTY ClusterDetect__${package}_CONFIG_DIR "${config_dir}")
 endfunction()
 
-function(_clusterdetect_describe_target name location definitions options includes libraries flags)
+function(
+  _clusterdetect_describe_target
+  name
+  location
+  definitions
+  options
+  includes
+  libraries
+  flags
+)
   set_property(GLOBAL PROPERTY ClusterDetect__${name}_LOCATION "${location}")
   set_property(GLOBAL PROPERTY ClusterDetect__${name}_COMPILE_DEFINITIONS "${definitions}")
   set_property(GLOBAL PROPERTY ClusterDetect__${name}_COMPILE_OPTIONS "${options}")

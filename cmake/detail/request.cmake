@@ -75,7 +75,10 @@ function(_clusterdetect_gather_settings _cd_question)
 
   _clusterdetect_fill_template(_cd_settings)
   string(ASCII 30 _cd_end)
-  set(_cd_owners "ClusterDetect__PROJECTS=${_cd_projects}${_cd_end}ClusterDetect__INHERITED=${_cd_inherited}${_cd_end}")
+  set(
+    _cd_owners
+    "ClusterDetect__PROJECTS=${_cd_projects}${_cd_end}ClusterDetect__INHERITED=${_cd_inherited}${_cd_end}"
+  )
   set(_cd_settings "${_cd_settings}" PARENT_SCOPE)
   set(_cd_hid_projects "${_cd_hid_projects}" PARENT_SCOPE)
   set(_cd_owners "${_cd_owners}" PARENT_SCOPE)
@@ -98,7 +101,15 @@ endmacro()
 # Writes the caller's _cd_settings and _cd_owners, what is remembered, and `_cd_more` records.
 function(_clusterdetect_write_request _cd_file _cd_more)
   string(ASCII 30 _cd_end)
-  foreach(_cd_name IN ITEMS ClusterDetect__MEMORY ClusterDetect__ENV_USE_DISTRIBUTED ClusterDetect__OCCASION)
+  foreach(
+    _cd_name
+    IN
+    ITEMS
+      ClusterDetect__MEMORY
+      ClusterDetect__ENV_USE_DISTRIBUTED
+      ClusterDetect__OCCASION
+      ClusterDetect__TYPED
+  )
     get_property(_cd_value GLOBAL PROPERTY ${_cd_name})
     string(APPEND _cd_more "${_cd_name}=${_cd_value}${_cd_end}")
   endforeach()

@@ -5,7 +5,11 @@
 function(_clusterdetect_read_profile switch has_profile)
   _clusterdetect_apply_run_options()
   set(_cd_profile "")
-  foreach(_cd_name IN ITEMS "${ClusterDetect_PROFILE}" "$ENV{ClusterDetect_PROFILE}" "${CMAKE_PROJECT_NAME}")
+  foreach(
+    _cd_name
+    IN
+    ITEMS "${ClusterDetect_PROFILE}" "$ENV{ClusterDetect_PROFILE}" "${CMAKE_PROJECT_NAME}"
+  )
     if(_cd_profile STREQUAL "")
       string(STRIP "${_cd_name}" _cd_profile)
     endif()
@@ -45,7 +49,10 @@ function(_clusterdetect_read_switch _cd_question _cd_name _cd_result)
   if(_cd_projects OR _cd_inherited)
     set(_cd_origin project)
   endif()
-  if(_cd_value MATCHES "^$|NOTFOUND$" OR (_cd_origin STREQUAL "project" AND NOT _cd_exported STREQUAL ""))
+  if(
+    _cd_value MATCHES "^$|NOTFOUND$"
+    OR (_cd_origin STREQUAL "project" AND NOT _cd_exported STREQUAL "")
+  )
     set(_cd_origin environment)
     set(_cd_value "${_cd_exported}")
     if(_cd_name STREQUAL "USE_DISTRIBUTED")
@@ -106,7 +113,10 @@ function(_clusterdetect_answer_without_probe question)
       string(APPEND _cd_cause " in the environment")
     endif()
     list(APPEND _cd_off ${_cd_others})
-    message(STATUS "ClusterDetect: ${_cd_cause}, so every switch is OFF and nothing was searched for")
+    message(
+      STATUS
+      "ClusterDetect: ${_cd_cause}, so every switch is OFF and nothing was searched for"
+    )
   else()
     message(STATUS "ClusterDetect: ${_cd_cause}, so the verbs switches are OFF")
     foreach(_cd_name IN LISTS _cd_off)

@@ -28,7 +28,7 @@ Strings write_bundle(const Report& report, const std::string& directory) {
       continue;
     }
     fs::create_directories(parent_of(path), error);
-    if (error) throw InputError("cannot create " + parent_of(path) + ": " + error.message());
+    if (error) throw_write_error("cannot create " + parent_of(path), error.value());
     write_own_file(path, files.at(name), kBundleMarker);
     written.push_back(path);
   }

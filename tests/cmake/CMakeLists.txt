@@ -1,5 +1,9 @@
 foreach(version IN ITEMS 3.21 system 4)
-  foreach(subject IN ITEMS cache modules inject vendored lookups choices differential history)
+  foreach(
+    subject
+    IN
+    ITEMS cache modules inject vendored lookups choices differential history
+  )
     add_script_test(cmake.${subject}.${version} test_${subject}.py cmake "TEST_CMAKE=${version}")
   endforeach()
 endforeach()

@@ -20,6 +20,7 @@ int main(void) { printf("%d %d", VERBS_RELEASE, verbs_release()); }
 APP = "add_executable(app main.c)\n"
 USES_RESULTS = APP + "target_include_directories(app PRIVATE ${INC})\ntarget_link_libraries(app ${LIB})\n"
 FINDS_NCCL = "find_path(INC nccl.h)\nfind_library(LIB nccl)\n" + USES_RESULTS
+FINDS_VERBS = "find_path(INC infiniband/verbs.h)\nfind_library(LIB ibverbs)\n" + USES_RESULTS
 
 
 class Unedited(OnEachCMake):

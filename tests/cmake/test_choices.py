@@ -58,7 +58,16 @@ class UnderRun(Unedited):
     def test_a_stale_pin_in_the_environment_is_passed_over(self):
         self.assert_says(self.check(FINDS_NCCL, "29 29", NCCL_INCLUDE_DIR="/gone"), "NCCL_INCLUDE_DIR=/gone in the environment is passed over")
 
+    def test_a_default_that_the_project_takes_from_the_environment(self):
+        self.check("if(NOT NCCL_LIBRARY)\nset(NCCL_LIBRARY $ENV{SDK}/lib/libnccl.so)\nendif()\nset(INC $ENV{SDK}/include)\nset(LIB ${NCCL_LIBRARY})\n"
+                   + USES_RESULTS, "20 20", SDK=self.site)
+
+    def test_the_users_root_for_all_lookups(self):
+        self.check(FINDS_NCCL, "20 20", f"-DCMAKE_FIND_ROOT_PATH={self.site}")
+
     def test_ways_to_use_a_bundled_copy(self):
+        self.write("source/bundled/CMakeLists.txt", "set(NCCL_INCLUDE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/include PARENT_SCOPE)\n"
+                   "set(NCCL_LIBRARY ${CMAKE_CURRENT_SOURCE_DIR}/lib/libnccl.so PARENT_SCOPE)")
         results = "set(INC ${NCCL_INCLUDE_DIR})\nset(LIB ${NCCL_LIBRARY})\n" + USES_RESULTS
         for body in (
             "find_path(INC nccl.h PATHS bundled/include NO_DEFAULT_PATH)\nfind_library(LIB nccl)\n" + USES_RESULTS,
@@ -67,6 +76,9 @@ class UnderRun(Unedited):
             'set(NCCL_LIBRARY ${PROJECT_SOURCE_DIR}/bundled/lib/libnccl.so CACHE FILEPATH "")\n' + results,
             "if(NOT NCCL_LIBRARY)\nfind_library(NCCL_LIBRARY nccl HINTS bundled/lib)\nset(NCCL_INCLUDE_DIR bundled/include)\nendif()\n" + results,
             "include_directories(bundled/include)\nlink_directories(${PROJECT_SOURCE_DIR}/bundled/lib)\n" + APP + "target_link_libraries(app nccl)",
+            "include_directories(bundled/include)\n" + APP + "target_link_libraries(app -Wl,-L,../source/bundled/lib,-rpath,${PROJECT_SOURCE_DIR}/bundled/lib nccl)",
+            "include_directories(bundled/include)\nlink_directories($<IF:$<CONFIG:Debug>,/none,${PROJECT_SOURCE_DIR}/bundled/lib>)\n" + APP + "target_link_libraries(app nccl)",
+            "if(NOT NCCL_LIBRARY)\nadd_subdirectory(bundled)\nendif()\n" + results,
             "add_library(nccl SHARED IMPORTED)\nset_target_properties(nccl PROPERTIES IMPORTED_LOCATION ${PROJECT_SOURCE_DIR}/bundled/lib/libnccl.so\n"
             "INTERFACE_INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/bundled/include)\n" + APP + "target_link_libraries(app nccl)",
         ):
@@ -174,7 +186,7 @@ class Mpi(Unedited):
 
     def test_selectors(self):
         for configure in self.each_way("find_package(MPI REQUIRED)"):
-            for selector in ("-DMPI_EXECUTABLE_SUFFIX=.mpich", "-DMPI_COMPILER=/usr/bin/mpicc.mpich"):
+            for selector in ("-DMPI_EXECUTABLE_SUFFIX=.mpich", "-DMPI_COMPILER=/usr/bin/mpicc.mpich", f"-DCMAKE_PROGRAM_PATH={self.module('mpich')}/bin"):
                 configure(selector)
                 self.assertIn("mpich", self.cache()["MPI_C_LIB_NAMES"])
                 self.start_afresh()

@@ -6,7 +6,7 @@ import shutil
 import time
 import unittest
 
-from harness import BUILD
+from harness import BUILD, MODULES
 from projects import APP, FINDS_NCCL, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
 
 OUR_TARGET = "find_package(NCCL REQUIRED)\n" + APP + "target_link_libraries(app NCCL::nccl)\n"
@@ -115,6 +115,25 @@ class UnderRun(Unedited):
         shutil.rmtree(self.root / "mine")
         self.assert_says(self.wrapped(), "NCCL_LIBRARY changed from")
         self.assert_cache(NCCL_LIBRARY=self.conda / "lib/libnccl.so")
+
+    def test_a_new_selector_beats_what_a_configure_without_us_found(self):
+        self.unedited("find_package(MPI REQUIRED)")
+        self.plain()
+        self.assertNotIn("mpich", self.cache()["MPI_C_LIB_NAMES"])
+        self.wrapped("-DMPI_EXECUTABLE_SUFFIX=.mpich")
+        self.assertIn("mpich", self.cache()["MPI_C_LIB_NAMES"])
+
+    def test_the_include_is_added_later(self):
+        self.unedited("find_package(MPI REQUIRED)")
+        self.wrapped()
+        self.unedited("find_package(MPI REQUIRED)\n" + APP + "target_link_libraries(app ClusterDetect::MPI)", "int main(void) {}", include=True)
+        self.plain(f"-DClusterDetect_DIR={MODULES}")
+        self.build()
+
+    def test_a_change_of_compiler(self):
+        self.check(FINDS_NCCL, "29 29")
+        self.assert_says(self.wrapped("-DCMAKE_C_COMPILER=/usr/bin/gcc"), "require your cache to be deleted")
+        self.assertEqual(self.output(), "29 29")
 
     def test_the_next_ninja_notices_an_upgrade_whose_files_are_old(self):
         self.check(FINDS_NCCL, "29 29")

@@ -1,9 +1,10 @@
 """`detect run` answers each way in which a project asks, and the answer wins."""
 
 import unittest
+from pathlib import Path
 
 from harness import DETECT
-from projects import APP, FINDS_NCCL, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
+from projects import APP, FINDS_NCCL, FINDS_VERBS, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
 
 
 class Asking(Unedited):
@@ -34,9 +35,26 @@ class Asking(Unedited):
         for link in ("target_link_libraries(app ibverbs)", "target_link_libraries(app -libverbs)",
                      'target_link_libraries(app "$<$<BOOL:1>:ibverbs>")', 'target_link_libraries(app "-lm -libverbs")',
                      "add_library(v INTERFACE IMPORTED)\ntarget_link_libraries(v INTERFACE ibverbs)\ntarget_link_libraries(app v)",
+                     "target_link_libraries(app -Wl,--no-as-needed,-libverbs)", 'target_link_libraries(app "-l ibverbs")',
+                     "target_link_libraries(app $<IF:$<PLATFORM_ID:Linux>,ibverbs,m>)",
+                     "add_library(v INTERFACE IMPORTED)\nset_property(TARGET v PROPERTY IMPORTED_LIBNAME ibverbs)\ntarget_link_libraries(app v)",
+                     "add_library(v INTERFACE)\ntarget_link_options(v INTERFACE -Wl,--no-as-needed -libverbs)\ntarget_link_libraries(app v)",
                      "add_library(v INTERFACE)\nadd_library(my::v ALIAS v)\ntarget_link_libraries(v INTERFACE ibverbs)\ntarget_link_libraries(app my::v)"):
             with self.subTest(link=link):
                 self.check(APP + link, "65 65", main=VERBS_MAIN)
+
+    def test_an_imported_target_of_a_subdirectory(self):
+        self.write("source/net/CMakeLists.txt", "add_library(v INTERFACE IMPORTED)\ntarget_link_libraries(v INTERFACE ibverbs)\n"
+                   "add_executable(app ../main.c)\ntarget_link_libraries(app v)")
+        self.check("add_subdirectory(net)", "65 65", main=VERBS_MAIN)
+
+    def test_words_that_link_nothing(self):
+        self.unedited(APP + "target_link_libraries(app $<$<BOOL:OFF>:nccl> -Wl,--exclude-libs,libnccl_static.a)")
+        self.assert_says(self.wrapped(), "asked for none of our packages")
+
+    def test_a_module_that_only_reads_the_entries(self):
+        self.write("source/FindNCCL.cmake", "set(INC ${NCCL_INCLUDE_DIR})\nset(LIB ${NCCL_LIBRARY})\nset(NCCL_FOUND TRUE)")
+        self.check("set(CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR})\nfind_package(NCCL REQUIRED)\n" + USES_RESULTS, "29 29")
 
     def test_objects_get_the_header_of_the_library_that_their_program_links(self):
         self.check("add_library(part OBJECT main.c)\nadd_executable(app $<TARGET_OBJECTS:part>)\ntarget_link_libraries(app ibverbs)",
@@ -115,6 +133,35 @@ class Asking(Unedited):
         self.assert_cache(USE_MPI="AUTO", USE_IBVERBS=None, IBVERBS_LIBRARIES=self.conda / "lib/libibverbs.so")
 
 
+class Yielding(Unedited):
+    """Where the environment's verbs cannot win without harm, all comes from the machine's."""
+
+    MAIN = """
+        #include <infiniband/verbs.h>
+        #ifdef VERBS_RELEASE
+        #error the header of the environment
+        #endif
+        int main(void) { return ibv_node_type_str(IBV_NODE_CA) == 0; }
+    """
+
+    def check_yields(self, body, cause, *arguments):
+        text = self.check("add_compile_options(-pedantic -Werror)\n" + body, "", *arguments, main=self.MAIN)
+        self.assertNotIn(str(self.conda), self.run_command("ldd", self.tree / "app").stdout)
+        self.assert_says(text, f"not {self.conda}: {cause}")
+
+    def test_to_a_library_that_is_named_by_its_path(self):
+        library = Path(self.run_command("cc", "-print-file-name=libibverbs.so").stdout.strip()).parent.resolve() / "libibverbs.so"
+        self.check_yields(f"find_path(INC infiniband/verbs.h)\nset(LIB {library})\n" + USES_RESULTS, "the project links")
+
+    def test_where_programs_get_no_run_path(self):
+        self.check_yields(FINDS_VERBS, "app gets no run path", "-DCMAKE_SKIP_RPATH=ON")
+
+    def test_to_a_chosen_mpi_that_the_run_path_would_replace(self):
+        self.layout('"E/lib/libmpi.so.40" = { c = "", soname = "libmpi.so.40" }')
+        self.check_yields(FINDS_VERBS + "find_package(MPI REQUIRED)\ntarget_link_libraries(app MPI::MPI_C)",
+                          "a run path to it would replace", "-DMPI_C_COMPILER=/usr/bin/mpicc.openmpi")
+
+
 class Winning(Unedited):
     def setUp(self):
         super().setUp()
@@ -145,11 +192,16 @@ class Winning(Unedited):
         self.layout(f'"E/lib/{soname}" = {{ c = "", soname = "{soname}" }}\n"E/lib/libhiredis.so" = {{ link = "{soname}" }}')
         main = "#include <hiredis/hiredis.h>\nvoid* (*volatile used)(void) = (void* (*)(void))redisReaderCreate;\n" + NCCL_MAIN
         self.check(FINDS_NCCL + "target_link_libraries(app hiredis)", "29 29", main=main)
+        # The system's directory has a rival to these verbs, so it cannot simply go first.
+        text = self.check(FINDS_VERBS + "target_link_libraries(app hiredis)", "65 65", main=main.replace(NCCL_MAIN, VERBS_MAIN))
+        self.assertNotIn(f"{self.conda}/lib/{soname}", self.run_command("ldd", self.tree / "app").stdout)
+        self.assert_says(text, f"once installed, programs also load {soname}")
 
     def test_warnings_in_the_header_stay_silent_where_they_were(self):
         with open(self.conda / "include/infiniband/verbs.h", "a") as header:
             header.write("static int unused(void) { return 0; }\n")
         self.check(APP + "target_compile_options(app PRIVATE -Wall -Werror)\ntarget_link_libraries(app ibverbs)", "65 65", main=VERBS_MAIN)
+        self.check("add_compile_options(-Wall -Werror)\n" + FINDS_VERBS, "65 65", main=VERBS_MAIN)
 
     def test_over_the_search_paths_of_the_shell(self):
         self.unedited(FINDS_NCCL)
@@ -163,7 +215,7 @@ class Winning(Unedited):
         self.check("""
             find_path(INC infiniband/verbs.h)
             add_library(part STATIC part.c)
-            target_include_directories(part PUBLIC ${INC})
+            target_include_directories(part SYSTEM PUBLIC ${INC} INTERFACE $<INSTALL_INTERFACE:${INC}>)
             target_link_libraries(part PUBLIC ibverbs)
             add_executable(app main.c)
             target_link_libraries(app part)

@@ -10,7 +10,10 @@ function(_clusterdetect_on_trial _cd_variable _cd_access _cd_names)
   set(_cd_is_busy TRUE)
   _clusterdetect_claim_check_results()
   # FindMPI tests whether the compiler has an MPI built in, and enable_language() tests the compiler.
-  if(CMAKE_FIND_PACKAGE_NAME STREQUAL "MPI" OR CMAKE_CURRENT_LIST_FILE MATCHES "/CMake(Determine|Test)")
+  if(
+    CMAKE_FIND_PACKAGE_NAME STREQUAL "MPI"
+    OR CMAKE_CURRENT_LIST_FILE MATCHES "/CMake(Determine|Test)"
+  )
     unset(CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE PARENT_SCOPE)
     return()
   endif()
@@ -21,7 +24,11 @@ function(_clusterdetect_on_trial _cd_variable _cd_access _cd_names)
   get_cmake_property(_cd_cached CACHE_VARIABLES)
   set_property(GLOBAL PROPERTY ClusterDetect__run_NAMES_BEFORE_TRIAL "${_cd_cached}")
 
-  set(CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/trial.cmake" PARENT_SCOPE)
+  set(
+    CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE
+    "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/trial.cmake"
+    PARENT_SCOPE
+  )
   set(ClusterDetect__WORK_DIR "${_cd_work}" PARENT_SCOPE)
   list(APPEND _cd_names CMAKE_PROJECT_CMAKE_TRY_COMPILE_INCLUDE ClusterDetect__WORK_DIR)
   list(REMOVE_DUPLICATES _cd_names)
@@ -33,7 +40,10 @@ function(_clusterdetect_keep_check_results names)
   foreach(_cd_name IN LISTS ${names})
     get_property(_cd_type CACHE "${_cd_name}" PROPERTY TYPE)
     get_property(_cd_help CACHE "${_cd_name}" PROPERTY HELPSTRING)
-    if(_cd_type STREQUAL "INTERNAL" AND _cd_help MATCHES "^(Have |Test |Result of (TRY|try)_|CHECK_TYPE_SIZE)")
+    if(
+      _cd_type STREQUAL "INTERNAL"
+      AND _cd_help MATCHES "^(Have |Test |Result of (TRY|try)_|CHECK_TYPE_SIZE)"
+    )
       list(APPEND _cd_results "${_cd_name}")
     endif()
   endforeach()
@@ -64,7 +74,11 @@ function(_clusterdetect_reset_checks)
   if(EXISTS "${_cd_mark}" OR NOT DEFINED CACHE{ClusterDetect__JOINS_TRIALS})
     file(REMOVE "${_cd_mark}")
     get_cmake_property(_cd_names CACHE_VARIABLES)
-    list(FILTER _cd_names EXCLUDE REGEX "^(CMAKE_[A-Za-z]+_(ABI_COMPILED|COMPILER_WORKS)$|ClusterDetect_)")
+    list(
+      FILTER _cd_names
+      EXCLUDE
+      REGEX "^(CMAKE_[A-Za-z]+_(ABI_COMPILED|COMPILER_WORKS)$|ClusterDetect_)"
+    )
     _clusterdetect_keep_check_results(_cd_names)
     foreach(_cd_name IN LISTS _cd_names)
       unset(${_cd_name} CACHE)

@@ -131,9 +131,16 @@ function(_clusterdetect_narrow_include_dirs)
     foreach(_cd_target IN LISTS _cd_targets)
       string(TOLOWER "${_cd_target}" _cd_lower)
       get_property(_cd_includes TARGET ${_cd_target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES)
-      if(_cd_lower MATCHES "^${_cd_name}(::|_|$)" AND NOT _cd_lower MATCHES "fortran" AND _cd_directory IN_LIST _cd_includes)
+      if(
+        _cd_lower MATCHES "^${_cd_name}(::|_|$)"
+        AND NOT _cd_lower MATCHES "fortran"
+        AND _cd_directory IN_LIST _cd_includes
+      )
         list(REMOVE_ITEM _cd_includes "${_cd_directory}")
-        set_property(TARGET ${_cd_target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${_cd_view}" ${_cd_includes})
+        set_property(
+          TARGET ${_cd_target}
+          PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${_cd_view}" ${_cd_includes}
+        )
       endif()
     endforeach()
   endwhile()

@@ -35,9 +35,17 @@ function(_clusterdetect_start_run)
     unset(CMAKE_TOOLCHAIN_FILE PARENT_SCOPE) # CMake 4 also keeps it in a normal variable.
   endif()
   if(NOT EXISTS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../installed_probe.cmake")
-    message(FATAL_ERROR "ClusterDetect:\n Inject.cmake needs an installed ClusterDetect, not a checkout")
+    message(
+      FATAL_ERROR
+      "ClusterDetect:\n Inject.cmake needs an installed ClusterDetect, not a checkout"
+    )
   endif()
   _clusterdetect_begin()
+  # After a change of compiler CMake empties the cache and starts again, without our -C file.
+  get_property(_cd_restart GLOBAL PROPERTY __CMAKE_DELETE_CACHE_CHANGE_VARS_)
+  if(_cd_restart AND "$ENV{CMAKE_TOOLCHAIN_FILE}" STREQUAL "")
+    set(ENV{CMAKE_TOOLCHAIN_FILE} "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/toolchain.cmake")
+  endif()
   if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
     _clusterdetect_load(without_probe)
     _clusterdetect_answer_without_probe(start)

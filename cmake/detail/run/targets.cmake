@@ -11,10 +11,13 @@ function(_clusterdetect_describe_one_target _cd_target)
       TYPE
       IMPORTED
       SOURCE_DIR
+      BINARY_DIR
+      OUTPUT_NAME
       LINK_LIBRARIES
       INTERFACE_LINK_LIBRARIES
       INCLUDE_DIRECTORIES
       INTERFACE_INCLUDE_DIRECTORIES
+      INTERFACE_SYSTEM_INCLUDE_DIRECTORIES
       LINK_DIRECTORIES
       INTERFACE_LINK_DIRECTORIES
       BUILD_RPATH
@@ -31,6 +34,8 @@ function(_clusterdetect_describe_one_target _cd_target)
 
   if(_cd_IMPORTED)
     get_property(_cd_files TARGET ${_cd_target} PROPERTY IMPORTED_LOCATION)
+    get_property(_cd_name TARGET ${_cd_target} PROPERTY IMPORTED_LIBNAME)
+    list(APPEND _cd_files ${_cd_name})
     get_property(_cd_configurations TARGET ${_cd_target} PROPERTY IMPORTED_CONFIGURATIONS)
     foreach(_cd_configuration IN LISTS _cd_configurations)
       string(TOUPPER ${_cd_configuration} _cd_configuration)
@@ -44,10 +49,20 @@ function(_clusterdetect_describe_one_target _cd_target)
       string(APPEND _cd_records "${_cd_target} TYPE=EXTERNAL_PROJECT${_cd_end}")
     endif()
   else()
+    get_property(_cd_skips_rpath TARGET ${_cd_target} PROPERTY SKIP_BUILD_RPATH)
+    if(_cd_skips_rpath OR _cd_SKIP_RPATH)
+      string(APPEND _cd_records "${_cd_target} SKIPS_RPATH=TRUE${_cd_end}")
+    endif()
     get_property(_cd_flags TARGET ${_cd_target} PROPERTY COMPILE_FLAGS)
-    string(APPEND _cd_records "${_cd_target} COMPILER_FLAGS=${_cd_compiler_flags} ${_cd_flags}${_cd_end}")
+    string(
+      APPEND _cd_records
+      "${_cd_target} COMPILER_FLAGS=${_cd_compiler_flags} ${_cd_flags}${_cd_end}"
+    )
     get_property(_cd_flags TARGET ${_cd_target} PROPERTY LINK_FLAGS)
-    string(APPEND _cd_records "${_cd_target} LINKER_FLAGS=${_cd_flags_of_${_cd_TYPE}} ${_cd_flags}${_cd_end}")
+    string(
+      APPEND _cd_records
+      "${_cd_target} LINKER_FLAGS=${_cd_flags_of_${_cd_TYPE}} ${_cd_flags}${_cd_end}"
+    )
   endif()
   set_property(GLOBAL APPEND_STRING PROPERTY ClusterDetect__run_TARGETS "${_cd_records}")
 endfunction()
@@ -57,7 +72,18 @@ function(_clusterdetect_link_items _cd_targets result)
   set(_cd_items "")
   foreach(_cd_target IN LISTS _cd_targets)
     if(TARGET ${_cd_target})
-      foreach(_cd_property IN ITEMS LINK_LIBRARIES INTERFACE_LINK_LIBRARIES LINK_OPTIONS LINK_FLAGS IMPORTED_LOCATION)
+      foreach(
+        _cd_property
+        IN
+        ITEMS
+          LINK_LIBRARIES
+          INTERFACE_LINK_LIBRARIES
+          LINK_OPTIONS
+          INTERFACE_LINK_OPTIONS
+          LINK_FLAGS
+          IMPORTED_LOCATION
+          IMPORTED_LIBNAME
+      )
         get_property(_cd_value TARGET ${_cd_target} PROPERTY ${_cd_property})
         string(APPEND _cd_items ";${_cd_value}")
       endforeach()
@@ -90,6 +116,8 @@ endfunction()
 
 # The flags that a directory gives to all its targets, as variables in the caller's scope.
 macro(_clusterdetect_read_directory_flags _cd_directory)
+  get_directory_property(_cd_SKIP_RPATH DIRECTORY "${${_cd_directory}}" DEFINITION CMAKE_SKIP_RPATH)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" _cd_build_type)
   foreach(
     _cd_name
     IN
@@ -103,7 +131,17 @@ macro(_clusterdetect_read_directory_flags _cd_directory)
       SHARED_LINKER_FLAGS
       MODULE_LINKER_FLAGS
   )
-    get_directory_property(_cd_${_cd_name} DIRECTORY "${${_cd_directory}}" DEFINITION CMAKE_${_cd_name})
+    get_directory_property(
+      _cd_${_cd_name}
+      DIRECTORY "${${_cd_directory}}"
+      DEFINITION CMAKE_${_cd_name}
+    )
+    get_directory_property(
+      _cd_more
+      DIRECTORY "${${_cd_directory}}"
+      DEFINITION CMAKE_${_cd_name}_${_cd_build_type}
+    )
+    string(APPEND _cd_${_cd_name} " ${_cd_more}")
   endforeach()
   set(_cd_compiler_flags "${_cd_C_FLAGS} ${_cd_CXX_FLAGS} ${_cd_CUDA_FLAGS}")
   set(_cd_always "${_cd_compiler_flags} ${_cd_C_STANDARD_LIBRARIES} ${_cd_CXX_STANDARD_LIBRARIES}")
@@ -131,7 +169,11 @@ function(_clusterdetect_describe_targets _cd_pattern _cd_is_wanted result)
     set_property(GLOBAL APPEND_STRING PROPERTY ClusterDetect__run_LINKED "${_cd_items}")
     if(NOT _cd_is_wanted AND _cd_built)
       _clusterdetect_read_directory_flags(_cd_directory)
-      if("${_cd_items} ${_cd_flags_of_EXECUTABLE} ${_cd_SHARED_LINKER_FLAGS}" MATCHES "${_cd_pattern}")
+      if(
+        "${_cd_items} ${_cd_flags_of_EXECUTABLE} ${_cd_SHARED_LINKER_FLAGS}"
+          MATCHES
+          "${_cd_pattern}"
+      )
         set(_cd_is_wanted TRUE)
       endif()
     endif()

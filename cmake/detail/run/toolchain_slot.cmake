@@ -47,7 +47,11 @@ endfunction()
 # Appends a set() command for a variable's present value. A further argument is put before the name.
 function(_clusterdetect_add_setting _cd_code _cd_name _cd_ending)
   string(REGEX REPLACE "[\\\"$@]" "\\\\\\0" _cd_value "${${_cd_name}}")
-  set(${_cd_code} "${${_cd_code}}set(\"${ARGN}${_cd_name}\" \"${_cd_value}\" ${_cd_ending})\n" PARENT_SCOPE)
+  set(
+    ${_cd_code}
+    "${${_cd_code}}set(\"${ARGN}${_cd_name}\" \"${_cd_value}\" ${_cd_ending})\n"
+    PARENT_SCOPE
+  )
 endfunction()
 
 # From here on the tree is as if it had been configured with -C and the project's own toolchain.

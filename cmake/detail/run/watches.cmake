@@ -20,13 +20,12 @@ function(_clusterdetect_install_watches)
   # FindPkgConfig sets this just before it runs pkg-config for a module.
   variable_watch(_pkg_check_modules_pkg_name _clusterdetect_on_pkg_config)
   variable_watch(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES _clusterdetect_on_trial)
-  variable_watch(CMAKE_FIND_PACKAGE_NAME _clusterdetect_on_any_package)
+  variable_watch(CMAKE_CURRENT_LIST_DIR _clusterdetect_on_list_dir)
 endfunction()
 
 # Adds what every such question has. `_cd_subject` makes its name the same in each configure.
 function(_clusterdetect_ask_about_lookup _cd_word _cd_subject _cd_details)
   set_property(GLOBAL PROPERTY ClusterDetect__run_WAS_ASKED TRUE)
-  _clusterdetect_note_imported_targets_later()
   set_property(DIRECTORY PROPERTY _ClusterDetect_HAS_ASKED TRUE)
   set(_cd_list_file "${CMAKE_CURRENT_LIST_FILE}")
   _clusterdetect_add_record(_cd_details list_file "${_cd_list_file}")
@@ -40,9 +39,9 @@ function(_clusterdetect_ask_about_lookup _cd_word _cd_subject _cd_details)
   _clusterdetect_ask_answerer(${_cd_word} ${_cd_key} "${_cd_details}")
 endfunction()
 
-# A Config file may define targets that link our libraries by their bare names.
-function(_clusterdetect_on_any_package _cd_variable _cd_access)
-  if(_cd_access STREQUAL "MODIFIED_ACCESS")
+# Any directory may define imported targets that link our libraries by their bare names.
+function(_clusterdetect_on_list_dir _cd_variable _cd_access _cd_directory)
+  if(_cd_access STREQUAL "MODIFIED_ACCESS" AND _cd_directory STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     _clusterdetect_note_imported_targets_later()
   endif()
 endfunction()
@@ -69,7 +68,7 @@ function(_clusterdetect_on_entry _cd_entry _cd_access _cd_value _cd_file)
     _cd_is_busy
     OR NOT _cd_value STREQUAL ""
     OR NOT _cd_access MATCHES "READ"
-    OR _cd_file MATCHES "/Find[^/]*\\.cmake$"
+    OR _cd_file MATCHES "/Find(MPI|Package[A-Za-z]*)\\.cmake$"
   )
     return()
   endif()

@@ -5,6 +5,7 @@
 #include "build/lookups/view.h"
 #include "core/base/path.h"
 #include "core/render/summary.h"
+#include "core/resolve/pins.h"
 #include "core/search/pkg_config.h"
 
 namespace clusterdetect {
@@ -74,7 +75,8 @@ Hold weigh_own_result(Project& project, const Lookup& lookup) {
     return own.usable() ? Hold::kChosen : is_whole(own) ? Hold::kNone : Hold::kHalf;
   }
   const bool stands =
-      lookup.claim == Claim::kInherited ||
+      (lookup.claim == Claim::kInherited &&
+       !is_selected_now(project.inputs(), lookup.described())) ||
       (lookup.claim == Claim::kRemembered && has_no_rival(project, *lookup.detected)) ||
       (lookup.claim == Claim::kSearchPath && lookup.detected->tier > Tier::kPrefixPath &&
        !is_in_usual_place(project, own));
@@ -226,6 +228,21 @@ const Lookup* earlier_detection(Project& project, const Lookup& lookup) {
 }
 
 }  // namespace
+
+bool withdraw_answers(Project& project, const Package& package, const std::string& cause) {
+  bool has_changed = false;
+  for (auto& lookup : project.lookups()) {
+    if (lookup.package != package.name || lookup.hold != Hold::kNone || !lookup.own_copy ||
+        !lookup.own_copy->usable() || !lookup.detected || lookup.detected->tier <= Tier::kHint ||
+        project.host().same_file(lookup.file, lookup.own_file))
+      continue;
+    lookup.hold = Hold::kOnlyCopy;
+    lookup.withdrawn_because = cause;
+    has_changed = true;
+  }
+  if (has_changed) Reconciliation(project, package.name).run();
+  return has_changed;
+}
 
 Install examine_own_result(Project& project, const Lookup& lookup) {
   const Package& package = lookup.described();

@@ -10,6 +10,10 @@ namespace clusterdetect {
 // the lookup turns out to be none of our business.
 std::optional<std::size_t> add_lookup(Project& project, Lookup lookup);
 
+// Gives the package's lookups their own results back. False, with nothing changed, if no answer
+// replaced a usable copy, or if the user has selected the detected one.
+bool withdraw_answers(Project& project, const Package& package, const std::string& cause);
+
 // The install that the lookup's own file belongs to, usable or not.
 Install examine_own_result(Project& project, const Lookup& lookup);
 

@@ -14,6 +14,7 @@ struct Use {
   const Lookup* lookup = nullptr;
   std::set<std::size_t> lookups;
   bool is_header_asked_for = false;
+  bool replaces_answer = false;       // one that the targets may still have on their include paths
   bool is_header_unassigned = false;  // the project got no directory for it, as from a check
 };
 
@@ -38,6 +39,7 @@ class IncludeArrangement {
       Use& use = uses_[host_.stat(header_of(lookup)).identity];
       if (use.lookup == nullptr || lookup.part() != Part::kHeader) use.lookup = &lookup;
       use.lookups.insert(i);
+      use.replaces_answer = use.replaces_answer || !lookup.withdrawn_because.empty();
       use.is_header_asked_for = use.is_header_asked_for || wants_header;
       use.is_header_unassigned =
           use.is_header_unassigned || (lookup.part() == Part::kHeader && lookup.variable.empty());
@@ -84,8 +86,8 @@ class IncludeArrangement {
     const Target* namesake = targets_.named(package_.libraries[0]);
     if (uses_.size() != 1 || (namesake != nullptr && namesake->is_compiled())) return nullptr;
     const Use& use = uses_.begin()->second;
-    return use.lookup->has_projects_copy() || use.lookup->result == Result::kFindPackage ? nullptr
-                                                                                         : &use;
+    const bool is_projects = use.lookup->has_projects_copy() && !use.replaces_answer;
+    return is_projects || use.lookup->result == Result::kFindPackage ? nullptr : &use;
   }
 
   [[nodiscard]] bool is_chosen_header(const std::string& header) const {
@@ -127,7 +129,10 @@ class IncludeArrangement {
         return;
       }
       has_rival = true;
-      has_plain_rival = has_plain_rival || !directory.is_system;
+      // The view of an answer that was taken back need not force ours out of the system ones.
+      const bool is_old_view = is_within(directory.path, project_.views_dir());
+      if (is_old_view) project_.reply().call("put_first", {target.name, directory.path, "SYSTEM"});
+      has_plain_rival = has_plain_rival || (!directory.is_system && !is_old_view);
     }
     const Strings& own_dirs = target.get(Property::kIncludeDirectories);
     const Strings implicit = project_.implicit_include_dirs();
@@ -142,7 +147,13 @@ class IncludeArrangement {
     // CMake's own module and a Config file bring their include directories themselves.
     const bool is_provided =
         use.lookup->result == Result::kFindPackage || (!is_arranged && use.is_header_asked_for);
-    if (!is_arranged && use.lookup->list_file.empty()) return;
+    if (!is_arranged && use.lookup->list_file.empty() && !use.replaces_answer) return;
+    // The copy that ours replaces was in a system directory, where -Werror did not apply to it.
+    for (const auto& directory : path) {
+      if (is_arranged && by_default != implicit.end() && !has_plain_rival && !directory.is_system &&
+          has_header(directory.path) && !has_other_headers(host_, package_, directory.path))
+        project_.reply().call("put_first", {target.name, directory.path, "SYSTEM"});
+    }
     // As a system directory if that is enough, since warnings in those headers stay silent then.
     if (has_rival || (!is_reached && !is_provided) ||
         (has_unknown_part && is_arranged && !is_system_prefix(copy.prefix))) {
@@ -174,17 +185,22 @@ void keep_views_out_of_exports(Project& project, Targets& targets, const Target&
                                Property list) {
   Strings elements;
   for (const auto& element : target.get(list)) {
-    if (!is_within(element, project.views_dir())) {
-      elements.push_back(element);
-      continue;
+    const auto values = values_of(element);
+    std::string rewritten = element;
+    for (auto value = values.rbegin(); value != values.rend(); ++value) {
+      if (!is_within(value->text, project.views_dir())) continue;
+      rewritten.replace(
+          value->position, value->text.size(),
+          "$<BUILD_INTERFACE:" + in_generator_expression(value->text) + ">$<INSTALL_INTERFACE:" +
+              in_generator_expression(directory_behind_view(project, value->text)) + ">");
     }
-    const std::string real =
-        directory_behind_view(project, element.substr(0, element.find_last_not_of('>') + 1));
-    const std::size_t closing = element.size() - element.find_last_not_of('>') - 1;
-    elements.push_back("$<BUILD_INTERFACE:" +
-                       in_generator_expression(element.substr(0, element.size() - closing)) + ">");
-    elements.push_back("$<INSTALL_INTERFACE:" + in_generator_expression(real) + ">" +
-                       std::string(closing, '>'));
+    // CMake looks for the build tree's name in all that lies inside an INSTALL_INTERFACE.
+    if (starts_with(element, "$<INSTALL_INTERFACE:") && rewritten != element) {
+      rewritten =
+          replace_all(element, values[0].text,
+                      in_generator_expression(directory_behind_view(project, values[0].text)));
+    }
+    elements.push_back(rewritten);
   }
   targets.set(target, list, elements);
 }
@@ -203,7 +219,9 @@ std::vector<IncludeDir> include_path_of(Project& project, const Target& target) 
     const Property list = part == &target && target.is_compiled()
                               ? Property::kIncludeDirectories
                               : Property::kInterfaceIncludeDirectories;
-    for (const auto& element : part->get(list)) add({plain_value(element)}, part->is_imported);
+    for (const auto& element : part->get(list)) {
+      for (const auto& value : values_of(element)) add({value.text}, part->is_imported);
+    }
     append(flags, flag_words(part->get(Property::kCompileOptions)));
   }
   add(flag_values(flags, "-I"), false);
@@ -226,7 +244,8 @@ std::string own_header_of(Project& project, const Target& target, const Package&
 void arrange_includes(Project& project, Targets& targets, const LinkedLookups& linked) {
   for (const auto& target : targets.all()) {
     for (const Property list :
-         {Property::kInterfaceIncludeDirectories, Property::kInterfaceLinkDirectories}) {
+         {Property::kInterfaceIncludeDirectories, Property::kInterfaceSystemIncludeDirectories,
+          Property::kInterfaceLinkDirectories}) {
       if (!target.is_imported) keep_views_out_of_exports(project, targets, target, list);
     }
   }

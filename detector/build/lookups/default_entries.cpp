@@ -28,40 +28,98 @@ Strings nearby_list_files(Project& project) {
   return files;
 }
 
-// Whether a command gives the entry a value, or finds its package.
-bool provides_entry(const std::string& command, const Strings& arguments, const Package& package,
+struct Call {
+  std::string command;
+  Strings arguments;
+};
+
+// Roughly the commands of a list file. What follows a nested parenthesis is lost.
+std::vector<Call> calls_in(Project& project, const std::string& file) {
+  std::string code;
+  for (const auto& line : split(project.host().read_text(file).value_or(""), "\n"))
+    code += line.substr(0, line.find('#')) + " ";
+  const Strings pieces = split(code, "(");
+  std::vector<Call> calls;
+  for (std::size_t i = 1; i < pieces.size(); ++i) {
+    calls.push_back({lower(pieces[i - 1].substr(pieces[i - 1].find_last_of(") \t") + 1)),
+                     split(pieces[i].substr(0, pieces[i].find(')')), " \t")});
+  }
+  return calls;
+}
+
+bool is_unset_environment(Project& project, const std::string& word) {
+  const auto start = word.find("$ENV{");
+  return start != std::string::npos &&
+         project.inputs()
+             .environment(word.substr(start + 5, word.find('}', start) - start - 5))
+             .empty();
+}
+
+bool is_lookup(const Call& call) {
+  return has({"find_path", "find_file", "find_library", "pkg_check_modules", "pkg_search_module"},
+             call.command);
+}
+
+// Whether a command gives the entry a value.
+bool provides_entry(Project& project, const Call& call, const Package& package,
                     const std::string& entry) {
+  const auto& [command, arguments] = call;
   if (arguments.empty()) return false;
-  if (command == "find_package")
-    return lower(arguments[0]) == package.key() && package.derived_entries.empty();
   if (command == "list")
     return arguments.size() > 1 && arguments[1] == entry && ends_with(arguments[0], "PEND");
   if (command == "set")
     return arguments[0] == entry && arguments.size() > 1 && arguments[1] != "\"\"" &&
-           arguments[1] != "CACHE" && !contains(arguments[1], "$ENV{");
+           arguments[1] != "CACHE" && !is_unset_environment(project, arguments[1]);
   const auto is_packages = [&package](const std::string& word) {
     const auto named = library_named(word);
     return package_of_header(word) == &package || (named && named->package == &package);
   };
-  return (starts_with(command, "find_") &&
+  return (starts_with(command, "find_") && !starts_with(command, "find_package") &&
           (arguments[0] == entry ||
            std::any_of(arguments.begin(), arguments.end(), is_packages))) ||
          (starts_with(command, "pkg_") && starts_with(entry, arguments[0] + "_"));
 }
 
+// True if the project builds a copy of its own in the branch of an if() where the entry is empty.
+bool falls_back_to_bundle(const std::vector<Call>& calls, const std::string& entry) {
+  enum class Branch { kUnrelated, kGiven, kEmpty };
+  std::vector<Branch> open;
+  for (const auto& [command, arguments] : calls) {
+    if (command == "if") {
+      open.push_back(!has(arguments, entry)  ? Branch::kUnrelated
+                     : arguments[0] == "NOT" ? Branch::kEmpty
+                                             : Branch::kGiven);
+    } else if (open.empty()) {
+      continue;
+    } else if (command == "endif") {
+      open.pop_back();
+    } else if (command == "else" && open.back() != Branch::kUnrelated) {
+      open.back() = open.back() == Branch::kGiven ? Branch::kEmpty : Branch::kGiven;
+    } else if (std::count(open.begin(), open.end(), Branch::kEmpty) > 0 &&
+               (has({"add_subdirectory", "externalproject_add"}, command) ||
+                starts_with(command, "fetchcontent_"))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 bool has_own_way(Project& project, const Package& package, const std::string& entry) {
+  const std::string reader = project.detail("list_file");
+  const bool is_read_by_module = starts_with(name_of(reader), "Find");
   for (const auto& file : nearby_list_files(project)) {
-    std::string code;
-    for (const auto& line : split(project.host().read_text(file).value_or(""), "\n"))
-      code += line.substr(0, line.find('#')) + " ";
-    const Strings pieces = split(code, "(");
-    for (std::size_t i = 1; i < pieces.size(); ++i) {
-      const std::string command =
-          lower(pieces[i - 1].substr(pieces[i - 1].find_last_of(") \t") + 1));
-      if (provides_entry(command, split(pieces[i].substr(0, pieces[i].find(')')), " \t"), package,
-                         entry))
+    const std::vector<Call> calls = calls_in(project, file);
+    for (const auto& call : calls) {
+      const bool finds_package = call.command == "find_package" && !call.arguments.empty() &&
+                                 lower(call.arguments[0]) == package.key() &&
+                                 package.derived_entries.empty();
+      // A module may build its names from variables, so any lookup there counts.
+      if (provides_entry(project, call, package, entry) ||
+          (is_read_by_module ? file == reader && (is_lookup(call) || finds_package)
+                             : finds_package))
         return true;
     }
+    if (falls_back_to_bundle(calls, entry)) return true;
   }
   return false;
 }

@@ -143,6 +143,16 @@ std::optional<Lookup> reading_of_result(Project& project, const FindCall& call,
   return {};
 }
 
+// CMake tries CMAKE_FIND_ROOT_PATH before anything else. A sysroot there is only the target's
+// system.
+bool is_in_named_root(Project& project, const std::string& path) {
+  const Strings roots =
+      project.inputs().paths(project.inputs().variable("CMAKE_FIND_ROOT_PATH"), ";");
+  return !is_within(path, project.toolchain().sysroot) &&
+         std::any_of(roots.begin(), roots.end(),
+                     [&path](const std::string& root) { return is_within(path, root); });
+}
+
 // The result that the project would have without us, and how it comes by that.
 std::pair<std::string, Claim> own_result(Project& project, const FindCall& call) {
   const std::string found = project.detail("found");
@@ -159,7 +169,8 @@ std::pair<std::string, Claim> own_result(Project& project, const FindCall& call)
   if (!found.empty() && found == project.detail("found_by_hint")) return {found, Claim::kHint};
   const std::string record = project.detail("kept");
   const std::string kept = record.substr(std::min(record.find('/'), record.size()));
-  const bool is_named = !found.empty() && found == project.detail("found_by_search_path");
+  const bool is_named = !found.empty() && (found == project.detail("found_by_search_path") ||
+                                           is_in_named_root(project, found));
   if (!is_named && kept != found && project.host().stat(kept).kind != FileKind::kAbsent) {
     if (starts_with(record, kHeldMark)) return {kept, Claim::kRemembered};
     if (!project.detail("is_regeneration").empty()) return {kept, Claim::kDefaultPath};

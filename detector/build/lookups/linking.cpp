@@ -5,6 +5,7 @@
 #include "build/lookups/answers.h"
 #include "build/lookups/compiling.h"
 #include "build/lookups/view.h"
+#include "build/lookups/yielding.h"
 #include "core/base/path.h"
 #include "core/resolve/config_file.h"
 #include "core/search/pkg_config.h"
@@ -32,7 +33,8 @@ class LinkArrangement {
     add_implied_verbs();
     LinkedLookups linked;
     for (const auto& [target, mentions] : mentions_) {
-      const Strings passed_on = flag_words(target->get(Property::kInterfaceLinkLibraries));
+      const Strings passed_on =
+          linker_words(flag_words(target->get(Property::kInterfaceLinkLibraries)));
       for (const auto& mention : mentions) {
         const bool is_private = target->is_linked() && !has(passed_on, mention.word);
         for (const Target* user : is_private ? std::vector{target} : targets_.users_of(*target))
@@ -40,6 +42,7 @@ class LinkArrangement {
       }
     }
     add_what_loads_below(linked);
+    yield_where_needed(project_, linked);
     add_what_is_opened(linked);
     for (const auto& target : targets_.all()) {
       if (target.is_imported) continue;
@@ -59,7 +62,7 @@ class LinkArrangement {
     }
     if (target.is_linked())
       append(words, shell_words(project_.detail(target.name + " LINKER_FLAGS")));
-    return words;
+    return linker_words(words);
   }
 
   void add_what_loads_below(LinkedLookups& linked) const {
@@ -117,7 +120,11 @@ class LinkArrangement {
              {Property::kLinkDirectories, Property::kInterfaceLinkDirectories})
           append(named, flag_words(part->get(list)));
         for (const auto& directory : named) {
-          if (starts_with(directory, "/")) add_once(directories, tidy_path(directory));
+          // Ninja links in the top of the build tree, and make in the target's own directory.
+          for (const auto& base :
+               {project_.inputs().variable("CMAKE_BINARY_DIR"), user->binary_directory})
+            add_once(directories,
+                     tidy_path(starts_with(directory, "/") ? directory : base + "/" + directory));
         }
       }
     }
@@ -126,8 +133,11 @@ class LinkArrangement {
 
   // A library that is not there yet may be one that the project is going to build.
   [[nodiscard]] bool may_be_built_in(const std::string& directory, const Package& package) const {
-    const auto is_external = [](const Target& other) {
-      return other.kind == TargetKind::kExternalProject;
+    const auto may_build_it = [&package](const Target& other) {
+      return other.kind == TargetKind::kExternalProject ||
+             (other.is_compiled() &&
+              has(library_names_of(package),
+                  other.output_name.empty() ? other.name : other.output_name));
     };
     const std::string sources = project_.inputs().variable("CMAKE_SOURCE_DIR");
     const std::string binaries = project_.inputs().variable("CMAKE_BINARY_DIR");
@@ -136,7 +146,7 @@ class LinkArrangement {
                                                                            : sources.size())),
                      package.key()) ||
             (is_within(directory, binaries) &&
-             std::any_of(targets_.all().begin(), targets_.all().end(), is_external)));
+             std::any_of(targets_.all().begin(), targets_.all().end(), may_build_it)));
   }
 
   void find_own_library(const Target& target, Lookup& lookup) const {
@@ -332,27 +342,29 @@ class LinkArrangement {
     return words;
   }
 
+  [[nodiscard]] Strings words_for(const Target& target, const std::string& value) const {
+    if (const Mention* mention = mention_of(target, value)) return replacement_of(*mention);
+    Strings words = {value};
+    if (const Target* other = targets_.named(value); other != nullptr && other->is_imported) {
+      for (const Target* part : other->closure)
+        append(words, part->is_imported ? additions_for(*part) : Strings{});
+    }
+    return words;
+  }
+
   void rewrite(const Target& target, Property list) {
     Strings elements;
     for (const auto& element : target.get(list)) {
-      const std::string value = plain_value(element);
-      Strings words = {value};
-      if (const Mention* mention = mention_of(target, value)) {
-        words = replacement_of(*mention);
-      } else if (const Target* other = targets_.named(value);
-                 other != nullptr && other->is_imported) {
-        for (const Target* part : other->closure)
-          append(words, part->is_imported ? additions_for(*part) : Strings{});
+      const auto values = values_of(element);
+      std::string rewritten = element;
+      // In place, so that the same conditions hold for all of the words.
+      for (auto value = values.rbegin(); value != values.rend(); ++value) {
+        const std::string text = join(words_for(target, value->text), ";");
+        if (text == value->text) continue;
+        rewritten.replace(value->position, value->text.size(),
+                          element == value->text ? text : in_generator_expression(text));
       }
-      if (words == Strings{value}) {
-        elements.push_back(element);
-        continue;
-      }
-      // In place, so that the same conditions hold for all of them.
-      const bool is_inside = element != value;
-      const std::string text =
-          is_inside ? in_generator_expression(join(words, ";")) : join(words, ";");
-      elements.push_back(std::string(element).replace(element.rfind(value), value.size(), text));
+      elements.push_back(rewritten);
     }
     targets_.set(target, list, elements);
   }

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "core/base/error.h"
 #include "core/base/path.h"
+#include "report/output.h"
 
 template <typename Value>
 struct nlohmann::adl_serializer<std::optional<Value>> {
@@ -48,7 +48,7 @@ Lookups load_lookups(const std::string& file) {
 void save_lookups(const std::string& file, const Lookups& lookups) {
   std::ofstream stream(file, std::ios::binary);
   nlohmann::json::to_cbor(lookups, stream);
-  if (!stream.flush()) throw InputError("cannot write " + file);
+  if (!stream.flush()) throw_write_error("cannot write " + file, errno);
 }
 
 }  // namespace clusterdetect

@@ -73,8 +73,10 @@ struct Lookup {
   Strings earlier_values;  // that the project may still hold
 
   // What the end of the configure finds out about loading.
+  std::string withdrawn_because;  // why the detected copy had to yield to the project's own
   Strings load_notes;
   Strings also_loaded;  // the SONAMEs of other libraries that its run path replaces
+  Strings also_loaded_once_installed;
 
   [[nodiscard]] const Package& described() const { return package_named(package, ""); }
   [[nodiscard]] Part part() const;

@@ -75,7 +75,7 @@ std::string names_pattern() {
     if (path_parts(package.header).size() < 3) add_once(stems, stem_of(name_of(package.header)));
   }
   const std::string any = "(" + join(stems, "|") + ")";
-  return "[;/: <](-l)?(lib)?" + any + "([._;> ]|$)|;(include/)?" + any + "/";
+  return "[;/: <,](-l)?(lib)?" + any + "([._;> ,]|$)|;(include/)?" + any + "/";
 }
 
 std::string modules_pattern() {

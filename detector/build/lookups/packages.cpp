@@ -12,6 +12,7 @@
 #include "core/base/path.h"
 #include "core/resolve/config_file.h"
 #include "core/search/pkg_config.h"
+#include "report/output.h"
 
 namespace clusterdetect {
 namespace {
@@ -61,7 +62,8 @@ bool meets_request(Host& host, const Package& package, const std::string& reques
 void write_pc_file(Project& project, const Lookup& lookup) {
   const Package& package = lookup.described();
   const Install& copy = *lookup.copy;
-  const std::string include_dir = include_dir_for(project, package, copy);
+  const std::string include_dir =
+      include_dir_for(project, package, copy, lookup.own_copy ? lookup.own_copy->include_dir : "");
   Strings compile = {"-I${includedir}"};
   for (const auto& definition : copy.definitions) compile.push_back("-D" + definition);
   // Names and not paths, since that is what projects expect from pkg-config.
@@ -84,7 +86,7 @@ void write_pc_file(Project& project, const Lookup& lookup) {
       pc_word(copy.prefix), pc_word(include_dir), pc_word(parent_of(copy.library)), lookup.name,
       package.name, version_of_module(project.host(), copy, lookup.name), join(compile, " "),
       join(link, " "));
-  if (!file.flush()) throw InputError("cannot write " + path);
+  if (!file.flush()) throw_write_error("cannot write " + path, errno);
 }
 
 Lookup whole_lookup(Project& project, const Package& package, Result result, std::string label) {
@@ -108,7 +110,8 @@ void answer_pkg_config(Project& project) {
     lookup.own_file = library_of_pc_file(project, directory, module);
     if (lookup.own_file.empty()) return;
     lookup.own_value = directory;
-    lookup.claim = Claim::kHint;
+    lookup.claim =
+        is_system_prefix(prefix_of(parent_of(directory))) ? Claim::kDefaultPath : Claim::kHint;
     const auto& detected = project.detect_package(package).chosen;
     lookup.is_unfit =
         detected && !meets_request(project.host(), package, project.detail("request"),

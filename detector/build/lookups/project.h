@@ -35,6 +35,10 @@ class Project {
   [[nodiscard]] const std::string& views_dir() const { return views_dir_; }
   // In the project's sources or its build tree, but not in a view or an environment there.
   [[nodiscard]] bool is_projects_own(const std::string& path) const;
+  // A cross build runs elsewhere, and conda-build writes the run paths itself.
+  [[nodiscard]] bool writes_run_paths() const {
+    return !toolchain_.is_cross && !finder_.search().environments().in_conda_build;
+  }
   // Where the compiler looks for headers, and the linker for libraries, unasked.
   [[nodiscard]] Strings implicit_include_dirs() const;
   [[nodiscard]] Strings implicit_link_dirs() const;

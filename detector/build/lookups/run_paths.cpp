@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "build/lookups/view.h"
 #include "core/base/path.h"
 #include "core/policy/cautions.h"
 
@@ -43,13 +44,15 @@ class RunPathArrangement {
     const bool is_left_out =
         std::find_first_of(directories_.begin(), directories_.end(), left_out.begin(),
                            left_out.end()) != directories_.end();
-    if (is_left_out || opens_library_ || !bystanders.empty() || first_rival(given) != given.end()) {
+    if (is_left_out || opens_library_ || !bystanders.empty() || !cornered_.empty() ||
+        first_rival(given) != given.end()) {
       // These entries come before CMake's own, and must not hide what the project has just built.
       Strings entries;
       for (const Target* part : target_.closure) {
         if (part != &target_ && !part->is_imported && part->kind == TargetKind::kSharedLibrary)
           entries.push_back("$<TARGET_FILE_DIR:" + part->name + ">");
       }
+      if (!cornered_.empty()) entries.push_back(directory_of_links(project_, cornered_));
       append(entries, bystanders);
       append(entries, directories_);
       extend(Property::kBuildRpath, entries);
@@ -102,6 +105,21 @@ class RunPathArrangement {
     return {};
   }
 
+  // True if our libraries load one of this name themselves, and so may need their own copy of it.
+  [[nodiscard]] bool is_needed(const std::string& soname) const {
+    Strings files;
+    for (const auto& library : libraries_) files.push_back(library.second);
+    for (std::size_t i = 0; i < files.size(); ++i) {
+      const std::string file = files[i];
+      for (const auto& needed : Strings(project_.finder().loader().binary(file).needed)) {
+        if (needed == soname) return true;
+        const std::string beside = join_path(parent_of(file), needed);
+        if (host_.is_file(beside)) add_once(files, beside);
+      }
+    }
+    return false;
+  }
+
   // A run path to an environment would also load its copy of zlib, where the system's is linked.
   // Gives the directories that prevent that by coming first, as far as they can without harm.
   Strings protect_other_libraries() {
@@ -120,11 +138,15 @@ class RunPathArrangement {
           const std::string other = join_path(directory, soname);
           if (!host_.is_file(other) || host_.same_file(other, file)) continue;
           const std::string home = parent_of(host_.real_path(file));
-          if (has_rival(home)) {
-            for (Lookup* lookup : lookups_) add_once(lookup->also_loaded, soname);
-          } else {
+          if (!has_rival(home)) {
             add_once(first, home);
+            continue;
           }
+          const bool can_be_kept = is_system_prefix(prefix_of(home)) && !is_needed(soname);
+          if (can_be_kept) cornered_[soname] = host_.real_path(file);
+          for (Lookup* lookup : lookups_)
+            add_once(can_be_kept ? lookup->also_loaded_once_installed : lookup->also_loaded,
+                     soname);
         }
       }
     }
@@ -159,14 +181,13 @@ class RunPathArrangement {
   Strings directories_;
   bool opens_library_ = false;
   Variables libraries_;  // the files that must load, by SONAME
+  Variables cornered_;   // other libraries whose own directory has a rival to one of those
 };
 
 }  // namespace
 
 void arrange_run_paths(Project& project, Targets& targets, const LinkedLookups& linked) {
-  // A cross build runs elsewhere, and conda-build writes the run paths itself.
-  if (project.toolchain().is_cross || project.finder().search().environments().in_conda_build)
-    return;
+  if (!project.writes_run_paths()) return;
   for (const auto& target : targets.all()) {
     if (target.is_linked() && linked.count(&target) > 0)
       RunPathArrangement(project, targets, target, linked.at(&target)).run();

@@ -10,6 +10,7 @@ constexpr std::array kPropertyNames = {"LINK_LIBRARIES",
                                        "INTERFACE_LINK_LIBRARIES",
                                        "INCLUDE_DIRECTORIES",
                                        "INTERFACE_INCLUDE_DIRECTORIES",
+                                       "INTERFACE_SYSTEM_INCLUDE_DIRECTORIES",
                                        "LINK_DIRECTORIES",
                                        "INTERFACE_LINK_DIRECTORIES",
                                        "LINK_OPTIONS",
@@ -51,6 +52,9 @@ std::vector<Target> read_targets(Project& project) {
     target.kind = kind_named(type);
     target.is_known = !type.empty();
     target.is_imported = type.empty() || project.detail(name + " IMPORTED") == "TRUE";
+    target.skips_run_path = !project.detail(name + " SKIPS_RPATH").empty();
+    target.output_name = project.detail(name + " OUTPUT_NAME");
+    target.binary_directory = project.detail(name + " BINARY_DIR");
     target.directory = project.detail(name + " SOURCE_DIR");
     for (std::size_t i = 0; i < kPropertyNames.size(); ++i) {
       target.properties[static_cast<Property>(i)] =
@@ -76,7 +80,9 @@ Targets::Targets(Project& project) : project_(project), all_(read_targets(projec
   const auto linked_by = [this](const Target& target, Property property) {
     std::vector<const Target*> linked;
     for (const auto& element : target.get(property)) {
-      if (const Target* other = named(plain_value(element))) linked.push_back(other);
+      for (const auto& value : values_of(element)) {
+        if (const Target* other = named(value.text)) linked.push_back(other);
+      }
     }
     return linked;
   };
@@ -109,37 +115,6 @@ void Targets::set(const Target& target, Property property, const Strings& elemen
   project_.reply().call(
       "set_target_property",
       {target.name, kPropertyNames[static_cast<std::size_t>(property)], join(elements, ";")});
-}
-
-std::string plain_value(const std::string& element) {
-  std::string value = element.substr(0, element.find_last_not_of('>') + 1);
-  if (!starts_with(value, "$<")) return value;
-  // The value follows the last single colon. $<LINK_LIBRARY:WHOLE_ARCHIVE,name> has a comma too.
-  for (auto colon = value.rfind(':'); colon != std::string::npos && colon > 0;
-       colon = value.rfind(':', colon - 1)) {
-    if (value[colon - 1] == ':' || value[colon + 1] == ':') continue;
-    const bool has_feature = ends_with(value.substr(0, colon), "LINK_LIBRARY") ||
-                             ends_with(value.substr(0, colon), "LINK_GROUP");
-    return value.substr(
-        has_feature && contains(value.substr(colon), ",") ? value.find(',', colon) + 1 : colon + 1);
-  }
-  return value;
-}
-
-Strings flag_words(const Strings& elements) {
-  Strings words;
-  for (const auto& element : elements) {
-    const std::string value =
-        plain_value(starts_with(element, "SHELL:") ? element.substr(6) : element);
-    append(words, starts_with(trim(value), "-") && contains(value, " -")
-                      ? shell_words(value)
-                      : Strings{std::string(trim(value))});
-  }
-  return words;
-}
-
-std::string in_generator_expression(const std::string& text) {
-  return replace_all(replace_all(text, ">", "$<ANGLE-R>"), ",", "$<COMMA>");
 }
 
 }  // namespace clusterdetect

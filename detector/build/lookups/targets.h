@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "build/lookups/elements.h"
 #include "build/lookups/project.h"
 
 namespace clusterdetect {
@@ -23,6 +24,7 @@ enum class Property {
   kInterfaceLinkLibraries,
   kIncludeDirectories,
   kInterfaceIncludeDirectories,
+  kInterfaceSystemIncludeDirectories,
   kLinkDirectories,
   kInterfaceLinkDirectories,
   kLinkOptions,
@@ -37,7 +39,10 @@ struct Target {
   TargetKind kind = TargetKind::kOther;
   bool is_imported = false;
   bool is_known = true;  // an imported target of another directory shows us only its name
+  bool skips_run_path = false;
+  std::string output_name;
   std::string directory;
+  std::string binary_directory;
   std::map<Property, Strings> properties;
   // Itself, and every target that it links directly or through others.
   std::vector<const Target*> closure;
@@ -69,12 +74,5 @@ class Targets {
   std::map<std::string, const Target*> by_name_;
   std::map<const Target*, std::vector<const Target*>> users_;
 };
-
-// What an element such as $<LINK_ONLY:ibverbs> holds, if its conditions are met.
-std::string plain_value(const std::string& element);
-// The words of the options and flags among these elements, as the shell would split them.
-Strings flag_words(const Strings& elements);
-// Text as it must be written inside a generator expression.
-std::string in_generator_expression(const std::string& text);
 
 }  // namespace clusterdetect

@@ -19,6 +19,7 @@ struct Usage {
   Strings linkers;
   Strings remarks;
   Strings also_loaded;
+  Strings also_loaded_once_installed;
 };
 
 std::string some_of(Strings names) {
@@ -35,6 +36,8 @@ std::string remark_on(Project& project, const Lookup& lookup) {
     return lookup.label + " got nothing: " + lookup.detected->prefix +
            " has nothing that goes with the rest";
   }
+  if (!lookup.withdrawn_because.empty())
+    return "not " + lookup.detected->prefix + ": " + lookup.withdrawn_because;
   if (lookup.linkage == Linkage::kStatic && project.profile().shared_nccl_switch.empty() &&
       !ends_with(lookup.file, ".a"))
     return "there is no static library, so " + lookup.label + " got the shared one";
@@ -78,10 +81,12 @@ std::vector<Usage> usages_of(Project& project, const Package& package,
     };
     auto usage = std::find_if(usages.begin(), usages.end(), is_same);
     if (usage == usages.end())
-      usage = usages.insert(usages.end(), {&lookup, lookup.copy, {}, {}, {}, {}});
+      usage = usages.insert(usages.end(), {&lookup, lookup.copy, {}, {}, {}, {}, {}});
     if (lookup.copy && (lookup.hold > usage->first->hold || !usage->copy)) usage->first = &lookup;
     if (lookup.copy && (lookup.part() != Part::kHeader || !usage->copy)) usage->copy = lookup.copy;
     for (const auto& soname : lookup.also_loaded) add_once(usage->also_loaded, soname);
+    for (const auto& soname : lookup.also_loaded_once_installed)
+      add_once(usage->also_loaded_once_installed, soname);
     for (const auto& note : lookup.load_notes) add_once(usage->remarks, note);
     if ((lookup.copy || !lookup.detected) && !starts_with(lookup.variable, "pkgcfg_lib_"))
       add_once(usage->labels, lookup.label);
@@ -104,6 +109,10 @@ Outcome outcome_of(Project& project, const Package& package, const Usage& usage)
   append(outcome.notes, usage.remarks);
   if (!usage.also_loaded.empty())
     outcome.notes.push_back("the run path to it also loads " + some_of(usage.also_loaded) +
+                            " from there, though other copies are linked");
+  if (!usage.also_loaded_once_installed.empty())
+    outcome.notes.push_back("once installed, programs also load " +
+                            some_of(usage.also_loaded_once_installed) +
                             " from there, though other copies are linked");
   if (!usage.copy) {
     if (outcome.refusal.reason.empty())

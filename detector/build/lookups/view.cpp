@@ -54,10 +54,20 @@ View::View(Project& project, const Package& package, const Install& install,
   link_once(install.library,
             lib() + "/lib" + package.libraries[0] + (install.is_static ? ".a" : ".so"));
   for (const auto& name : library_names_of(package)) {
-    const std::string file = "/lib" + name + (install.is_static ? ".a" : ".so");
-    if (host.is_file(parent_of(install.library) + file))
-      link_once(parent_of(install.library) + file, lib() + file);
+    for (const auto& ending : install.is_static ? Strings{".a"} : Strings{".so", ".a"}) {
+      const std::string file = "/lib" + name + ending;
+      if (host.is_file(parent_of(install.library) + file))
+        link_once(parent_of(install.library) + file, lib() + file);
+    }
   }
+}
+
+std::string directory_of_links(Project& project, const Variables& files) {
+  std::string all;
+  for (const auto& file : files) all += file.second + "\n";
+  std::string directory = project.views_dir() + "/libraries-" + short_hash(all);
+  for (const auto& [name, file] : files) link_once(file, join_path(directory, name));
+  return directory;
 }
 
 bool has_other_headers(Host& host, const Package& package, const std::string& directory) {

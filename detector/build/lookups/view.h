@@ -25,6 +25,9 @@ class View {
   std::string root_;
 };
 
+// A directory in the build tree that has these files under these names, and nothing else.
+std::string directory_of_links(Project& project, const Variables& files);
+
 // True if an include directory has more than the package's own headers.
 bool has_other_headers(Host& host, const Package& package, const std::string& directory);
 

@@ -49,6 +49,7 @@ struct Package {
   Strings manual_settings;      // with one of these the user leads the stock module by hand
   Strings targets;              // all stand for the main library
   std::string home_variable;    // by which Makefiles expect its prefix
+  Strings selectors;            // variables that choose among installs without naming a place
   Strings more_inputs;          // further variables that its functions read
   Strings definitions;          // that its header needs
   Distribution distribution;

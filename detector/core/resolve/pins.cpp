@@ -163,6 +163,16 @@ Owner Pins::owner() const {
   return strongest;
 }
 
+bool is_selected_now(const Inputs& inputs, const Package& package) {
+  Strings selectors = {package.name + "_ROOT", upper(package.name) + "_ROOT"};
+  append(selectors, package.whereabouts.root_hints);
+  append(selectors, package.selectors);
+  const Strings typed = split(inputs.variable("ClusterDetect__TYPED"), ";");
+  return std::any_of(selectors.begin(), selectors.end(), [&](const std::string& name) {
+    return has(typed, name) && !inputs.variable(name).empty();
+  });
+}
+
 Pins read_pins(Finder& finder, const Package& package, const std::vector<Given>& ignored) {
   const Inputs& inputs = finder.inputs();
   Pins pins;
@@ -183,11 +193,12 @@ Pins read_pins(Finder& finder, const Package& package, const std::vector<Given>&
   }
   std::stable_partition(pins.all.begin(), pins.all.end(),
                         [](const Pin& pin) { return !pin.given.from_environment; });
-  // What nobody stands behind gives way to any pin that somebody does.
+  // What nobody stands behind gives way to any choice that somebody does.
   const auto is_inherited = [](const Pin& pin) {
     return pin.given.owner == Owner::kInherited && !pin.given.from_environment;
   };
-  if (std::any_of(pins.all.begin(), pins.all.end(),
+  if (is_selected_now(inputs, package) ||
+      std::any_of(pins.all.begin(), pins.all.end(),
                   [](const Pin& pin) { return pin.given.owner == Owner::kUser; })) {
     for (const auto& pin : pins.all) {
       if (is_inherited(pin)) pins.displaced.push_back(pin.given);

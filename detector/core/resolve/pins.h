@@ -5,6 +5,9 @@
 
 namespace clusterdetect {
 
+// True if this very command line says where the package is, as with -DNCCL_ROOT.
+bool is_selected_now(const Inputs& inputs, const Package& package);
+
 struct Pin {
   Given given;
   std::string role;

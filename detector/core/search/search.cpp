@@ -45,22 +45,23 @@ Search::Search(const Inputs& inputs, const Toolchain& toolchain)
 
 Strings Search::input_names() {
   Strings names = Confines::input_names();
-  append(names,
-         split("CMAKE_PREFIX_PATH CMAKE_LIBRARY_PATH CMAKE_INCLUDE_PATH Torch_DIR "
-               "CMAKE_FIND_USE_PACKAGE_ROOT_PATH CMAKE_FIND_USE_CMAKE_PATH "
-               "CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH "
-               "CMAKE_SYSTEM_PREFIX_PATH CMAKE_SYSTEM_LIBRARY_PATH CMAKE_SYSTEM_INCLUDE_PATH "
-               "CMAKE_FIND_NO_INSTALL_PREFIX CMAKE_FIND_USE_INSTALL_PREFIX "
-               "CMAKE_FIND_USE_CMAKE_SYSTEM_PATH Python_EXECUTABLE Python3_EXECUTABLE "
-               "PYTHON_EXECUTABLE",
-               " "));
+  append(
+      names,
+      split("CMAKE_PREFIX_PATH CMAKE_LIBRARY_PATH CMAKE_INCLUDE_PATH CMAKE_PROGRAM_PATH Torch_DIR "
+            "CMAKE_FIND_USE_PACKAGE_ROOT_PATH CMAKE_FIND_USE_CMAKE_PATH "
+            "CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH "
+            "CMAKE_SYSTEM_PREFIX_PATH CMAKE_SYSTEM_LIBRARY_PATH CMAKE_SYSTEM_INCLUDE_PATH "
+            "CMAKE_FIND_NO_INSTALL_PREFIX CMAKE_FIND_USE_INSTALL_PREFIX "
+            "CMAKE_FIND_USE_CMAKE_SYSTEM_PATH Python_EXECUTABLE Python3_EXECUTABLE "
+            "PYTHON_EXECUTABLE",
+            " "));
   return names;
 }
 
 Strings Search::environment_names() {
   return split(
       "CONDA_PREFIX CONDA_BUILD PREFIX BUILD_PREFIX VIRTUAL_ENV CMAKE_PREFIX_PATH "
-      "CMAKE_LIBRARY_PATH "
+      "CMAKE_LIBRARY_PATH CMAKE_PROGRAM_PATH "
       "CMAKE_INCLUDE_PATH PKG_CONFIG_PATH PKG_CONFIG_LIBDIR PKG_CONFIG_SYSROOT_DIR CPATH "
       "C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH PATH PYTHONPATH",
       " ");
@@ -147,6 +148,11 @@ Search::Places Search::prefix_paths(const Whereabouts& whereabouts) const {
     for (const auto& [name, kind] : {std::pair{"CMAKE_LIBRARY_PATH", &Place::library_dirs},
                                      std::pair{"CMAKE_INCLUDE_PATH", &Place::include_dirs}}) {
       add_directories(places, inputs_.paths((inputs_.*read)(name)), kind, name, kTier);
+    }
+    if (!whereabouts.path_comes_first) continue;
+    for (const auto& directory : inputs_.paths((inputs_.*read)("CMAKE_PROGRAM_PATH"))) {
+      places.push_back(prefix_place(prefix_of(directory), "CMAKE_PROGRAM_PATH", kTier));
+      places.back().program_dir = directory;
     }
   }
   return places;

@@ -153,7 +153,8 @@ std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Pl
   }
   // A directory on PATH speaks only through its wrappers, and a suffix asks for a wrapper.
   if (!installs.empty() || !suffix.empty() ||
-      (place.tier == Tier::kModule && !place.program_dir.empty()))
+      (place.tier >= Tier::kPrefixPath && place.tier <= Tier::kModule &&
+       !place.program_dir.empty()))
     return installs;
   installs = locate_in_place(finder, package, place);
   for (auto& install : installs) {
@@ -262,6 +263,7 @@ Package mpi_package() {
   package.locate = locate_mpi;
   package.locate_pinned = locate_pinned_mpi;
   package.home_variable = "MPI_HOME";
+  package.selectors = {"MPI_EXECUTABLE_SUFFIX"};
   package.more_inputs = {"CMAKE_Fortran_COMPILER",
                          "CRAYPE_VERSION",
                          "CRAY_MPICH_DIR",
