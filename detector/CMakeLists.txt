@@ -1,7 +1,12 @@
 # The core keeps to the standard library, because vendoring projects compile it while configuring.
 file(GLOB core_sources CONFIGURE_DEPENDS core/*/*.cpp)
 add_library(clusterdetect_core STATIC ${core_sources})
-target_include_directories(clusterdetect_core PUBLIC .)
+target_include_directories(clusterdetect_core PUBLIC . PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
+include(../cmake/detail/embed_catalog.cmake)
+file(GLOB catalog CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/catalog/*/*.p*")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalog})
+_clusterdetect_embed_catalog("${catalog}" "${CMAKE_CURRENT_BINARY_DIR}")
 
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)

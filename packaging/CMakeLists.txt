@@ -15,9 +15,10 @@ file(
   RELATIVE "${PROJECT_SOURCE_DIR}"
   ../cmake/*
   ../modules/*
+  ../catalog/*
   ../templates/*/*
 )
-list(FILTER files EXCLUDE REGEX "/(build_probe|compile_probe|vendor|version)\\.cmake$")
+list(FILTER files EXCLUDE REGEX "/(build_probe|compile_probe|embed_catalog|vendor|version)\\.cmake$")
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^cmake/" "" destination "${file}")
   configure_file("../${file}" "${stage}/${modules}/${destination}" COPYONLY)
@@ -27,6 +28,9 @@ configure_file(
   "${stage}/${modules}/detail/installed_probe.cmake"
   COPYONLY
 )
+
+include(../cmake/detail/catalog.cmake)
+_clusterdetect_write_modules("${PROJECT_SOURCE_DIR}/catalog/packages" "${stage}/${modules}/modules" [["${CMAKE_CURRENT_LIST_DIR}/../detail/include.cmake"]])
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(

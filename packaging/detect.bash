@@ -2,6 +2,11 @@
 # Completion for bash, and for zsh after `autoload bashcompinit; bashcompinit`.
 # Commands and options are read from --help, so they cannot fall out of step.
 
+# The refusal of a name that cannot exist lists the known ones, the user's own among them.
+_clusterdetect_names() {
+  "$1" "$2" '?' 2>&1 | sed -n 's/.*there are //p' | tr -d , | tr '[:upper:]' '[:lower:]'
+}
+
 _clusterdetect_complete() {
   local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
   local commands command="" word words=""
@@ -11,8 +16,8 @@ _clusterdetect_complete() {
     [[ -z $command && $'\n'$commands$'\n' == *$'\n'$word$'\n'* ]] && command=$word
   done
   case $previous in
-    explain | --require | --with) words="gloo ibverbs nccl mpi rccl hccl rdmacm ucx libfabric" ;;
-    --profile) words="pytorch gloo horovod xgboost lightgbm ggml mscclpp brpc none" ;;
+    explain | --require | --with) words=$(_clusterdetect_names "$1" --with) ;;
+    --profile) words=$(_clusterdetect_names "$1" --profile) ;;
     --only | --skip)
       words=$("$1" "${command/cluster/doctor}" --list 2>/dev/null | cut -d' ' -f1)
       ;;

@@ -22,7 +22,7 @@ def faults_in(path: Path, text: str) -> list[str]:
             is_core = layer_of(path) <= LAYERS.index("probe")
             if is_core and "." in name and (name not in POSIX or not path.is_relative_to("core/host")):
                 faults.append(f"{path}: the core may not include <{name}> here")
-        elif layer_of(Path(name)) > layer_of(path):
+        elif not name.endswith(".inc") and layer_of(Path(name)) > layer_of(path):
             faults.append(f"{path}: {name} is in a higher layer")
     return faults
 

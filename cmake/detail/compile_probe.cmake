@@ -49,6 +49,9 @@ endfunction()
 function(_clusterdetect_compile_probe result)
   file(GLOB _cd_sources "${_cd_pattern}/core/*/*.cpp" "${_cd_pattern}/probe/*.cpp")
 
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embed_catalog.cmake")
+  _clusterdetect_embed_catalog("${_cd_catalog}" "${_cd_work}")
+
   # A few large units, since parsing the standard library is much of the cost of a small one.
   cmake_host_system_information(RESULT _cd_jobs QUERY NUMBER_OF_LOGICAL_CORES)
   if(NOT _cd_jobs GREATER 1)
@@ -77,7 +80,7 @@ function(_clusterdetect_compile_probe result)
       -w
       -pipe
     )
-    list(APPEND _cd_commands -iquote "${_cd_detector}" -c unit${_cd_unit}.cpp)
+    list(APPEND _cd_commands -iquote "${_cd_detector}" -iquote . -c unit${_cd_unit}.cpp)
     list(APPEND _cd_objects unit${_cd_unit}.o)
   endforeach()
   # The commands of one execute_process() run side by side.

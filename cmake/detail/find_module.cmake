@@ -88,10 +88,12 @@ endmacro()
 # ClusterDetect__CONFIG_SEARCH to find_package()'s arguments if a Config file is to be read.
 function(_clusterdetect_prepare_find package)
   set(_cd_is_busy TRUE)
+  _clusterdetect_begin()
+  get_property(_cd_our_directories GLOBAL PROPERTY ClusterDetect__MODULES)
   # A module of the project's own knows what else the project expects from it.
   foreach(_cd_directory IN LISTS CMAKE_MODULE_PATH)
     set(_cd_module "${_cd_directory}/Find${package}.cmake")
-    if(NOT _cd_directory STREQUAL CMAKE_CURRENT_LIST_DIR AND EXISTS "${_cd_module}")
+    if(NOT _cd_directory IN_LIST _cd_our_directories AND EXISTS "${_cd_module}")
       file(REAL_PATH "${_cd_module}" _cd_module)
       file(REAL_PATH "${CMAKE_CURRENT_LIST_FILE}" _cd_ours)
       if(NOT _cd_module STREQUAL _cd_ours)

@@ -109,14 +109,18 @@ endfunction()
 
 # Extends CMAKE_MODULE_PATH in the caller's scope.
 function(_clusterdetect_offer_modules)
-  cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH _cd_modules)
-  if(NOT IS_DIRECTORY "${_cd_modules}/modules")
-    cmake_path(GET _cd_modules PARENT_PATH _cd_modules) # In a checkout they are beside cmake/.
+  get_property(_cd_modules GLOBAL PROPERTY ClusterDetect__MODULES)
+  if(NOT _cd_modules)
+    get_property(_cd_catalog GLOBAL PROPERTY ClusterDetect__CATALOG)
+    cmake_path(REPLACE_FILENAME CMAKE_CURRENT_FUNCTION_LIST_DIR modules OUTPUT_VARIABLE _cd_modules)
+    if(_cd_catalog OR NOT IS_DIRECTORY "${_cd_modules}")
+      _clusterdetect_load(catalog)
+      _clusterdetect_provide_modules(_cd_modules)
+    endif()
+    set_property(GLOBAL PROPERTY ClusterDetect__MODULES "${_cd_modules}")
   endif()
-  if(NOT "${_cd_modules}/modules" IN_LIST CMAKE_MODULE_PATH)
-    set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} "${_cd_modules}/modules" PARENT_SCOPE)
-  endif()
-  set_property(GLOBAL PROPERTY ClusterDetect__MODULES "${_cd_modules}/modules")
+  list(REMOVE_ITEM _cd_modules ${CMAKE_MODULE_PATH} "")
+  set(CMAKE_MODULE_PATH ${CMAKE_MODULE_PATH} ${_cd_modules} PARENT_SCOPE)
 endfunction()
 
 # The project may choose its MPI, or enable Fortran, between the include and find_package(MPI).

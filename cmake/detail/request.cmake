@@ -12,6 +12,10 @@ function(_clusterdetect_load_probe)
     include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/build_probe.cmake")
   endif()
   set_property(GLOBAL PROPERTY ClusterDetect__PROBE "${_cd_probe}")
+  get_property(_cd_catalog GLOBAL PROPERTY ClusterDetect__CATALOG)
+  if(_cd_catalog)
+    _clusterdetect_extend_manifest("${_cd_probe}" "${_cd_catalog}")
+  endif()
   get_property(_cd_inputs GLOBAL PROPERTY ClusterDetect__INPUTS)
   _clusterdetect_untracked("${_cd_inputs}" _cd_names)
   _clusterdetect_take_stock("${_cd_names}")
@@ -108,7 +112,7 @@ function(_clusterdetect_write_request _cd_file _cd_more)
       ClusterDetect__MEMORY
       ClusterDetect__ENV_USE_DISTRIBUTED
       ClusterDetect__OCCASION
-      ClusterDetect__TYPED
+      ClusterDetect__TYPED ClusterDetect__CATALOG
   )
     get_property(_cd_value GLOBAL PROPERTY ${_cd_name})
     string(APPEND _cd_more "${_cd_name}=${_cd_value}${_cd_end}")

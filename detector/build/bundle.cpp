@@ -33,7 +33,7 @@ std::string stub_path(const Package& package) {
   return "lib/lib" + package.libraries[0] + ".so";
 }
 std::string pc_path(const Package& package) {
-  const Strings& names = package.whereabouts.pkg_config_names;
+  const Strings& names = package.search_hints.pkg_config_names;
   return "lib/pkgconfig/" + (names.size() == 1 ? names[0] : package.key()) + ".pc";
 }
 
@@ -158,7 +158,8 @@ BuildEnvironment build_environment(const Report& report, const std::string& bund
                                                                ? parent_of(install.include_dir)
                                                                : install.prefix;
     }
-    for (const auto& [role, name] : {std::pair{"c", "MPICC"}, {"cxx", "MPICXX"}}) {
+    for (const auto& [role, name] :
+         {std::pair{Role::kCWrapper, "MPICC"}, {Role::kCxxWrapper, "MPICXX"}}) {
       if (install.programs.count(role) > 0) environment.values[name] = install.programs.at(role);
     }
   }

@@ -20,7 +20,8 @@ const Package* package_of(const std::string& soname) {
 
 std::string version_of(Host& host, const Package& package, const std::string& path) {
   if (package.library_version != nullptr) return package.library_version(host, path);
-  if (!package.whereabouts.pkg_config_names.empty()) return pkg_config_version(host, package, path);
+  if (!package.search_hints.pkg_config_names.empty())
+    return pkg_config_version(host, package, path);
   const std::string name = name_of(host.real_path(path));
   const std::string ending =
       leading_version(name.substr(std::min(name.find(".so.") + 4, name.size())));
@@ -83,10 +84,10 @@ void check_not_older(Host& host, const Report& report, const Package& package,
                   package.name, version, linked, library.version, loaded.path, loaded.chosen_by));
 }
 
-// NCCL has no symbol versions, so a function that is too new shows only when it is called.
+// Without symbol versions, a function that is too new shows only when it is called.
 void check_symbols(Host& host, const Package& package, const Loaded& loaded, Loading& loading) {
-  if (!starts_with(package.symbols[0], "nccl")) return;
-  for (const auto& symbol : required_symbols(host, loaded.needed_by, "nccl")) {
+  if (package.symbol_prefix.empty()) return;
+  for (const auto& symbol : required_symbols(host, loaded.needed_by, package.symbol_prefix)) {
     if (defines_symbol(host, loaded.path, symbol) != Answer::kNo) continue;
     loading.errors.push_back(
         fmt::format("{} calls {}, which {} lacks", loaded.needed_by, symbol, loaded.path));

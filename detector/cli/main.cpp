@@ -38,7 +38,7 @@ constexpr const char* kCommonGroup = "Common options";
 
 void add_common_options(CLI::App& app, CommonOptions& options) {
   const auto add_list = [&app](const char* name, const char* type, Strings& list,
-                               const char* help) {
+                               const std::string& help) {
     app.add_option_function<Strings>(
            name, [&list](const Strings& values) { append(list, values); }, help)
         ->allow_extra_args(false)
@@ -46,7 +46,7 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
         ->group(kCommonGroup);
   };
   const auto add_value = [&app](const char* name, const char* type, std::string& value,
-                                const char* help) {
+                                const std::string& help) {
     app.add_option(name, value, help)
         ->type_name(type)
         ->group(kCommonGroup)
@@ -54,7 +54,11 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
   };
   add_list("-D", "NAME=VALUE", options.definitions, "Set a variable, as for CMake");
   add_list("--require", "PKG[>=VERSION]", options.requirements, "Exit 1 without this package");
-  add_list("--with", "PKG", options.packages, "Also look for RCCL, HCCL, RDMACM, UCX or Libfabric");
+  Strings on_request;
+  for (const auto& package : all_packages()) {
+    if (!package.by_default) on_request.push_back(package.name);
+  }
+  add_list("--with", "PKG", options.packages, "Also look for one of: " + join(on_request, " "));
   add_value("--profile", "NAME", options.profile, "Add a project's own switches");
   add_value("--build-dir", "DIR", options.build_dir, "Take the settings of a configured tree");
   add_value("--root", "DIR", options.root, "Treat DIR as /, and start no process");

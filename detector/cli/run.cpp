@@ -21,7 +21,7 @@ namespace clusterdetect {
 namespace {
 
 // The command takes this process's place, so its exit status and signals need no passing on.
-[[noreturn]] void become(Strings command) {
+[[noreturn]] void exec(Strings command) {
   std::vector<char*> words;
   for (auto& word : command) words.push_back(word.data());
   words.push_back(nullptr);
@@ -54,7 +54,7 @@ void run_as_cmake(const Strings& arguments) {
   const Strings hooked = with_cmake_hook(command);
   if (hooked != command && host.env("CMAKE_TOOLCHAIN_FILE") == toolchain_hook())
     ::unsetenv("CMAKE_TOOLCHAIN_FILE");
-  become(hooked);
+  exec(hooked);
 }
 
 int run_as_answerer(const Strings& arguments) {
@@ -95,7 +95,7 @@ Action setup_run(CLI::App& app) {
     if (injection.report) write_bundle(*injection.report, injection.bundle_directory);
     for (const auto& [name, value] : injection.environment)
       ::setenv(name.c_str(), value.c_str(), 1);
-    become(injection.command);
+    exec(injection.command);
   };
 }
 

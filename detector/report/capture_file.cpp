@@ -43,7 +43,8 @@ Variables answer_of(const Report& report) {
   for (const auto& entry : report.entries) answer[entry.name] = entry.value;
   for (const auto& outcome : report.outcomes) {
     if (!outcome.chosen)
-      answer["ClusterDetect_" + outcome.package->name + "_REASON"] = outcome.refusal.reason;
+      answer["ClusterDetect_" + outcome.package->name + "_REASON"] =
+          word_for(outcome.refusal.reason);
   }
   return answer;
 }

@@ -9,7 +9,7 @@ namespace {
 
 std::string verdict(const Outcome& outcome, const Install& install) {
   if (!install.usable())
-    return fmt::format("{}: {}", install.refusal.reason, install.refusal.detail);
+    return fmt::format("{}: {}", word_for(install.refusal.reason), install.refusal.detail);
   const std::string what =
       join(split(install.version + "\n" + install.library + "\n" + describe_install(install), "\n"),
            "  ");

@@ -11,7 +11,7 @@ Json install_json(const Install& install, const Refusal& refusal) {
           {"include_dir", text_or_null(install.include_dir)},
           {"library", text_or_null(install.library)},
           {"origin", text_or_null(install.origin)},
-          {"reason", text_or_null(refusal.reason)},
+          {"reason", text_or_null(word_for(refusal.reason))},
           {"detail", text_or_null(refusal.detail)},
           {"fix", text_or_null(refusal.fix)}};
 }

@@ -9,6 +9,7 @@
 #include "core/policy/memory.h"
 #include "report/capture_file.h"
 #include "report/compiler.h"
+#include "report/embedded_catalog.h"
 #include "report/output.h"
 
 namespace clusterdetect {
@@ -41,14 +42,13 @@ Variables build_tree_settings(const std::string& directory) {
   return settings;
 }
 
-void define(Variables& variables, const std::string& definition) {
+std::string define(Variables& variables, const std::string& definition) {
   const auto equals = definition.find('=');
   const std::string name(trim(definition.substr(0, std::min(equals, definition.find(':')))));
   if (equals == std::string::npos || name.empty())
     throw InputError("-D " + definition + ": write it as NAME=VALUE");
   variables[name] = definition.substr(equals + 1);
-  if (!has(input_names(), name))
-    print_remark(fmt::format("warning: detection does not read a variable {}", name));
+  return name;
 }
 
 void extend(Variables& variables, const std::string& name, const Strings& items) {
@@ -69,9 +69,17 @@ Session::Session(const CommonOptions& options) {
     throw InputError("--root and --replay each name a machine; give one of them");
   }
   if (!options.build_dir.empty()) variables_ = build_tree_settings(options.build_dir);
-  for (const auto& definition : options.definitions) define(variables_, definition);
-  parse_demands(join(options.requirements, ";"), "--require");
-  parse_demands(join(options.packages, ";"), "--with");
+  Strings defined;
+  for (const auto& definition : options.definitions)
+    defined.push_back(define(variables_, definition));
+  embed_catalog(variables_, options.replay.empty() && options.build_dir.empty());
+  use_embedded_catalog(variables_);
+  for (const auto& name : defined) {
+    if (!has(input_names(), name))
+      print_remark(fmt::format("warning: detection does not read a variable {}", name));
+  }
+  parse_requirements(join(options.requirements, ";"), "--require");
+  parse_requirements(join(options.packages, ";"), "--with");
   extend(variables_, "ClusterDetect_REQUIRE", options.requirements);
   extend(variables_, "ClusterDetect_PACKAGES", options.packages);
   if (!options.profile.empty()) variables_["ClusterDetect_PROFILE"] = options.profile;
@@ -80,6 +88,7 @@ Session::Session(const CommonOptions& options) {
 Session Session::with_variables(Variables variables) const {
   Session other = *this;
   other.variables_ = std::move(variables);
+  use_embedded_catalog(other.variables_);
   return other;
 }
 

@@ -75,6 +75,22 @@ if(HCCL_FOUND)
   add_program(hccl HCCL::hccl ${CMAKE_DL_LIBS})
 endif()
 
+# The packages that have no program of their own.
+file(STRINGS described.txt described_packages)
+foreach(package IN LISTS described_packages)
+  find_package(${package} QUIET)
+  list(APPEND further_packages ${package})
+  if(${package}_FOUND)
+    string(TOLOWER "described_${package}" name)
+    get_property(targets GLOBAL PROPERTY ClusterDetect__${package}_TARGETS)
+    list(GET targets 0 target)
+    add_program(${name} -Wl,--no-as-needed ${target} ${CMAKE_DL_LIBS})
+    if("static" IN_LIST ClusterDetect_${package}_FEATURES)
+      target_compile_definitions(verify_${name} PRIVATE IS_STATIC)
+    endif()
+  endif()
+endforeach()
+
 # With a toolchain file, only CMake knows these.
 set(answers "cross=${CMAKE_CROSSCOMPILING}\n")
 foreach(package IBVerbs Gloo NCCL MPI)

@@ -43,15 +43,16 @@ class Docs(Scenario):
                 self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
 
     def test_every_reason_is_explained(self):
-        code = "".join(path.read_text() for path in (SOURCE / "detector/core").rglob("*.cpp"))
-        reasons = set(re.findall(r'(?:refuse|lacks)\(\s*"([a-z-]+)"', code))
+        reasons = re.findall(r'return "([a-z-]+)"', (SOURCE / "detector/core/model/reason.cpp").read_text())
         self.assertGreater(len(reasons), 10)
         self.assertEqual([word for word in reasons if f"`{word}`" not in PAGES[SOURCE / "docs/reasons.md"]], [])
 
     def test_every_setting_is_documented(self):
         names = re.findall(r"=@(\w+)@", self.run_command(BUILD / "libexec/ClusterDetect/probe", "--inputs").stdout)
         general = re.compile(r"CMAKE_|ClusterDetect__|\w+_(ROOT|DIR)$|CRAY_|GLIBCXX|P(ython3|YTHON)_")
-        text = "".join(PAGES.values())
+        catalog = "".join(path.read_text() for path in SOURCE.glob("catalog/*/*"))
+        plain_entries = "".join(f" {name}_LIBRARY" for name in re.findall(r"(?m)^Name: (.*)", catalog))
+        text = "".join(PAGES.values()) + catalog + plain_entries
         self.assertEqual([name for name in names if not general.match(name) and name not in text], [])
 
     def test_every_command_is_in_the_manual_the_man_page_and_the_completion(self):

@@ -62,7 +62,7 @@ class Cache(OnEachCMake):
     def test_a_mistyped_switch_stops(self):
         self.assert_says(self.configure("-DUSE_DISTRIBUTED=of", status=1), "USE_DISTRIBUTED=of is neither on")
 
-    def test_f40_entries_follow_the_environment_and_the_users_stay(self):
+    def test_entries_follow_the_environment_and_the_users_stay(self):
         verbs = self.a / "lib/libibverbs.so"
         self.configure(CONDA_PREFIX=self.a, PATH=f"{self.a}/bin:/usr/bin", NCCL_HOME=self.a)
         self.configure(f"-DIBVERBS_LIBRARIES={verbs}")  # equal to what was detected
@@ -74,13 +74,13 @@ class Cache(OnEachCMake):
         self.configure("-UIBVERBS_LIBRARIES")
         self.assert_cache(IBVERBS_LIBRARIES=self.b / "lib/libibverbs.so")
 
-    def test_f40_a_deleted_library_is_removed(self):
+    def test_a_deleted_library_is_removed(self):
         self.configure(CONDA_PREFIX=self.a)
         (self.a / "lib/libgloo.a").unlink()
         self.assert_says(self.ninja_reconfigures(), "Gloo_LIBRARY removed", "but no libgloo")
         self.assert_cache(Gloo_LIBRARY=None, Gloo_INCLUDE_DIR=None)
 
-    def test_f40_a_new_compiler_asks_for_a_fresh_tree(self):
+    def test_a_new_compiler_asks_for_a_fresh_tree(self):
         self.project(languages="CXX")
         for prefix in (self.a, self.b):
             compiler = self.write(prefix / "bin/c++", '#!/bin/sh\nexec /usr/bin/c++ "$@"\n')

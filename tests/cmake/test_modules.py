@@ -87,7 +87,7 @@ class Modules(OnEachCMake):
         self.assertNotIn("RCCL", self.configure())
         self.assert_cache(RCCL_LIBRARY=None)
 
-    def test_f5_the_projects_own_modules_win_and_agree(self):
+    def test_the_projects_own_modules_win_and_agree(self):
         self.write("source/FindNCCL.cmake", 'find_path(NCCL_INCLUDE_DIRS nccl.h)\nmessage(STATUS "parent ${NCCL_INCLUDE_DIRS}")')
         self.write("source/Findnccl.cmake", 'find_path(NCCL_INCLUDE_DIR nccl.h)\nmessage(STATUS "child ${NCCL_INCLUDE_DIR}")')
         self.write("source/child/CMakeLists.txt", "include(ClusterDetect)\nfind_package(nccl)")

@@ -34,14 +34,12 @@ class Parity(Scenario):
                 self.compare("demo", {**cause[0], **other[0]}, {**cause[1], **other[1]})
 
     def test_every_profile_by_every_name(self):
-        code = (SOURCE / "detector/core/policy/profiles.cpp").read_text()
-        names = " ".join(" ".join(pair) for pair in re.findall(r'add\("([^"]+)"(?:, "([^"]+)")?\)', code)).split()
+        text = "".join(path.read_text() for path in (SOURCE / "catalog/profiles").iterdir())
+        names = " ".join(re.findall(r"(?m)^(?:Name|Projects): (.*)", text)).split()
         self.assertGreater(len(names), 10)
-        known = (SOURCE / "cmake/detail/without_probe.cmake").read_text().replace("\\", "")
         for name in names:
             with self.subTest(name):
                 self.compare(name, {"USE_DISTRIBUTED": "OFF"}, {})
-                self.assertIn(name, known)
 
 
 if __name__ == "__main__":

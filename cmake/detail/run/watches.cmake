@@ -20,12 +20,15 @@ function(_clusterdetect_install_watches)
   # FindPkgConfig sets this just before it runs pkg-config for a module.
   variable_watch(_pkg_check_modules_pkg_name _clusterdetect_on_pkg_config)
   variable_watch(CMAKE_TRY_COMPILE_PLATFORM_VARIABLES _clusterdetect_on_trial)
-  variable_watch(CMAKE_CURRENT_LIST_DIR _clusterdetect_on_list_dir)
+  variable_watch(CMAKE_FIND_PACKAGE_NAME _clusterdetect_on_any_package)
+  # CMake reads this for each new target, and projects hardly ever do.
+  variable_watch(CMAKE_NO_SYSTEM_FROM_IMPORTED _clusterdetect_on_new_target)
 endfunction()
 
 # Adds what every such question has. `_cd_subject` makes its name the same in each configure.
 function(_clusterdetect_ask_about_lookup _cd_word _cd_subject _cd_details)
   set_property(GLOBAL PROPERTY ClusterDetect__run_WAS_ASKED TRUE)
+  _clusterdetect_note_imported_targets_later()
   set_property(DIRECTORY PROPERTY _ClusterDetect_HAS_ASKED TRUE)
   set(_cd_list_file "${CMAKE_CURRENT_LIST_FILE}")
   _clusterdetect_add_record(_cd_details list_file "${_cd_list_file}")
@@ -39,9 +42,16 @@ function(_clusterdetect_ask_about_lookup _cd_word _cd_subject _cd_details)
   _clusterdetect_ask_answerer(${_cd_word} ${_cd_key} "${_cd_details}")
 endfunction()
 
-# Any directory may define imported targets that link our libraries by their bare names.
-function(_clusterdetect_on_list_dir _cd_variable _cd_access _cd_directory)
-  if(_cd_access STREQUAL "MODIFIED_ACCESS" AND _cd_directory STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+# A Config file may define targets that link our libraries by their bare names.
+function(_clusterdetect_on_any_package _cd_variable _cd_access)
+  if(_cd_access STREQUAL "MODIFIED_ACCESS")
+    _clusterdetect_note_imported_targets_later()
+  endif()
+endfunction()
+
+# So may a directory itself, for its own targets to use.
+function(_clusterdetect_on_new_target)
+  if("$CACHE{ClusterDetect__STATE}" STREQUAL "unfinished" AND NOT _cd_is_busy)
     _clusterdetect_note_imported_targets_later()
   endif()
 endfunction()

@@ -89,6 +89,7 @@ std::string answer_run_question(Host& host, const std::string& question, const V
   if (questions.count(question) == 0)
     throw std::invalid_argument("there is no question '" + question + "'");
   try {
+    use_catalog_of(host, request);
     Project project(host, request, details);
     questions.at(question)(project);
     project.save();

@@ -279,7 +279,7 @@ std::string file_for(Project& project, const Lookup& lookup, const Install& inst
       return host.is_file(sibling) ? sibling : "";
     }
     // Of several names, each stands for one vendor's build.
-    const Strings& names = package.whereabouts.pkg_config_names;
+    const Strings& names = package.search_hints.pkg_config_names;
     const bool is_general = lookup.name == package.key() || names == Strings{lookup.name};
     return is_general || !named.empty() ? install.library : "";
   }
@@ -324,8 +324,8 @@ std::optional<std::size_t> add_lookup(Project& project, Lookup lookup) {
   if (!lookup.own_file.empty()) {
     lookup.own_copy = examine_own_result(project, lookup);
     // Somebody else's library of the same name.
-    if (lookup.own_copy->refusal.reason == "missing-symbol" && lookup.claim < Claim::kRestricted &&
-        !project.is_projects_own(lookup.own_file))
+    if (lookup.own_copy->refusal.reason == Reason::kMissingSymbol &&
+        lookup.claim < Claim::kRestricted && !project.is_projects_own(lookup.own_file))
       return {};
   }
   const Outcome* outcome = nullptr;
@@ -333,10 +333,11 @@ std::optional<std::size_t> add_lookup(Project& project, Lookup lookup) {
     lookup.detected = earlier->detected;
   } else {
     outcome = &project.detect_package(package);
-    if (outcome->refusal.reason == "disabled") return {};
+    if (outcome->refusal.reason == Reason::kDisabled) return {};
     lookup.detected = outcome->chosen;
     lookup.miss = outcome->refusal;
-    lookup.is_unfit = lookup.is_unfit || (lookup.own_copy && !outcome->unmet_wish.reason.empty());
+    lookup.is_unfit =
+        lookup.is_unfit || (lookup.own_copy && outcome->unmet_preference.reason != Reason::kNone);
     if (lookup.detected) append(lookup.detected->notes, outcome->notes);
   }
   if (lookup.own_copy) lookup.hold = weigh_own_result(project, lookup);
@@ -346,7 +347,7 @@ std::optional<std::size_t> add_lookup(Project& project, Lookup lookup) {
   const Lookup& added = project.lookups().back();
   if (outcome != nullptr && !outcome->chosen && !added.copy && !added.is_restricted &&
       project.detail("is_quiet").empty()) {
-    project.reply().call("say_if_new", {package.name, outcome->refusal.reason,
+    project.reply().call("say_if_new", {package.name, word_for(outcome->refusal.reason),
                                         "ClusterDetect: " + added.label + " has no answer\n" +
                                             join(package_lines({}, *outcome, false), "\n")});
   }

@@ -131,11 +131,12 @@ void answer_entry_of(Project& project, const Package& package, const EntryName& 
   lookup.variable = entry.name;
   lookup.list_file = project.detail("list_file");
   lookup.label = "${" + entry.name + "}";
-  if (entry.role == "include") {
+  if (entry.role == Role::kInclude) {
     lookup.result = Result::kIncludeDirectory;
     lookup.name = package.header;
   } else if (package.derived_entries.empty()) {
-    lookup.name = package.libraries[0] + (entry.role == "library" ? "" : "_" + entry.role);
+    lookup.name =
+        package.libraries[0] + (entry.role == Role::kLibrary ? "" : "_" + entry.component);
   } else {
     lookup.result = Result::kFindPackage;
   }
@@ -145,8 +146,8 @@ void answer_entry_of(Project& project, const Package& package, const EntryName& 
   const std::string value =
       answered.part() == Part::kWhole ? entry_value(*answered.copy, entry) : answered.value;
   if (!value.empty())
-    project.reply().call("write", {package.name, entry.name, value,
-                                   entry.role == "include" ? "PATH" : "FILEPATH", ""});
+    project.reply().call("write",
+                         {package.name, entry.name, value, word_for(type_for(entry.role)), ""});
 }
 
 }  // namespace
@@ -185,7 +186,7 @@ void write_default_entries(Project& project) {
     for (auto& entry : entries_of(outcome)) entries.push_back(std::move(entry));
   }
   for (const auto& entry : entries)
-    project.reply().call("write_default", {entry.name, entry.value, entry.type});
+    project.reply().call("write_default", {entry.name, entry.value, word_for(entry.type)});
 }
 
 }  // namespace clusterdetect

@@ -88,7 +88,7 @@ std::optional<Lookup> library_lookup(Project& project, const FindCall& call,
   // Where the configure would otherwise stop, a shared library is better than none.
   lookup.takes_shared = ends_with(name, "_static") && has(endings, ".so") &&
                         (call.is_required || project.detail("package_is_required") == "TRUE" ||
-                         !project.profile().shared_nccl_switch.empty());
+                         has(project.profile().prefers_static, lookup.package));
   return lookup;
 }
 

@@ -236,7 +236,7 @@ class LinkArrangement {
     lookup.label = "a path on the link line of " + target.name;
     lookup.own_file = lookup.own_value = lookup.file = lookup.value = path;
     lookup.own_copy = lookup.copy = examine_own_result(project_, lookup);
-    if (lookup.copy->refusal.reason == "missing-symbol") return {};
+    if (lookup.copy->refusal.reason == Reason::kMissingSymbol) return {};
     lookups.push_back(std::move(lookup));
     return lookups.size() - 1;
   }
@@ -286,7 +286,7 @@ class LinkArrangement {
     for (const auto& user :
          std::any_of(lookups.begin(), lookups.end(), is_for_verbs) ? Lookups{} : lookups) {
       if (!user.copy || user.has_projects_copy() || user.result == Result::kFindPackage ||
-          (!user.described().uses_verbs && !has(user.copy->features, "ibverbs")))
+          (!user.described().uses_verbs() && !has(user.copy->features, "ibverbs")))
         continue;
       Lookup lookup;
       lookup.package = verbs.name;

@@ -8,7 +8,7 @@ namespace clusterdetect {
 namespace {
 
 Strings module_names_of(const Package& package) {
-  Strings names = package.whereabouts.pkg_config_names;
+  Strings names = package.search_hints.pkg_config_names;
   append(names, package.sibling_pkg_config_names);
   // Without a .pc file of its own, a package goes by the name that `detect emit` gives it.
   if (names.empty()) names.push_back(package.key());
@@ -16,7 +16,7 @@ Strings module_names_of(const Package& package) {
 }
 
 std::string stem_of(const std::string& name) {
-  return name.substr(0, name.find_first_of("._*[/"));
+  return name.substr(0, name.find_first_of("._*?+[/"));
 }
 
 }  // namespace
@@ -75,13 +75,13 @@ std::string names_pattern() {
     if (path_parts(package.header).size() < 3) add_once(stems, stem_of(name_of(package.header)));
   }
   const std::string any = "(" + join(stems, "|") + ")";
-  return "[;/: <,](-l)?(lib)?" + any + "([._;> ,]|$)|;(include/)?" + any + "/";
+  return "[;/: <,](-l)?(lib)?" + any + "([._+;> ,]|$)|;(include/)?" + any + "/";
 }
 
 std::string modules_pattern() {
   Strings names;
   for (const auto& package : all_packages()) append(names, module_names_of(package));
-  return join(names, "|");
+  return replace_all(replace_all(join(names, "|"), "+", "[+]"), ".", "[.]");
 }
 
 }  // namespace clusterdetect

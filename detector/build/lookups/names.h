@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/model/package.h"
+#include "core/model/catalog.h"
 
 namespace clusterdetect {
 

@@ -34,11 +34,11 @@ std::string library_of_pc_file(Project& project, const std::string& directory,
 
 // rdma-core's .pc files count otherwise than its releases do.
 std::string version_of_module(Host& host, const Install& copy, const std::string& module) {
-  const std::string stated =
+  std::string stated =
       read_pkg_config(host, parent_of(copy.library) + "/pkgconfig", module).version;
   if (!stated.empty()) return stated;
   const std::string file = name_of(host.real_path(copy.library));
-  const std::string in_name = contains(file, ".so.") ? file.substr(file.find(".so.") + 4) : "";
+  std::string in_name = contains(file, ".so.") ? file.substr(file.find(".so.") + 4) : "";
   if (split(in_name, ".").size() == 4) return in_name;
   return copy.version.empty() ? "0" : copy.version;
 }
@@ -51,8 +51,9 @@ bool meets_request(Host& host, const Package& package, const std::string& reques
   Install stated;
   stated.version = std::move(version);
   try {
-    check_demand(host, package,
-                 parse_demands(package.name + request.substr(bound), "").at(package.name), stated);
+    check_requirement(host, package,
+                      parse_requirements(package.name + request.substr(bound), "").at(package.name),
+                      stated);
   } catch (const InputError&) {
     return true;  // pkg-config knows more kinds of version, and will say so itself
   }

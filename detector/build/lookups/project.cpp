@@ -66,7 +66,7 @@ const Outcome& Project::detect_package(const Package& package) {
   reply_.warn(report.warnings);
   reply_.fail(report.unmet);
   // Our verdict could be wrong about anything less, and the user has chosen.
-  if (outcome.refusal.reason == "not-found" || is_surely_broken(outcome.refusal)) {
+  if (outcome.refusal.reason == Reason::kNotFound || is_surely_broken(outcome.refusal)) {
     reply_.fail(report.bad_inputs);
   } else {
     reply_.warn(report.bad_inputs);
@@ -109,7 +109,8 @@ Strings Project::implicit_link_dirs() const {
 }
 
 bool is_surely_broken(const Refusal& refusal) {
-  return has({"damaged", "wrong-architecture", "dangling-link"}, refusal.reason);
+  return is_one_of(refusal.reason,
+                   {Reason::kDamaged, Reason::kWrongArchitecture, Reason::kDanglingLink});
 }
 
 }  // namespace clusterdetect

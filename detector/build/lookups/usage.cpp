@@ -38,13 +38,13 @@ std::string remark_on(Project& project, const Lookup& lookup) {
   }
   if (!lookup.withdrawn_because.empty())
     return "not " + lookup.detected->prefix + ": " + lookup.withdrawn_because;
-  if (lookup.linkage == Linkage::kStatic && project.profile().shared_nccl_switch.empty() &&
-      !ends_with(lookup.file, ".a"))
+  if (lookup.linkage == Linkage::kStatic &&
+      !has(project.profile().prefers_static, lookup.package) && !ends_with(lookup.file, ".a"))
     return "there is no static library, so " + lookup.label + " got the shared one";
   if (lookup.own_copy && !project.host().same_file(lookup.file, lookup.own_file) &&
       lookup.file != lookup.own_file) {
     const Install& own = *lookup.own_copy;
-    const bool is_refused = !own.usable() && own.refusal.reason != "runtime-only";
+    const bool is_refused = !own.usable() && own.refusal.reason != Reason::kRuntimeOnly;
     return "in place of " + own.prefix + (own.version.empty() ? "" : " (" + own.version + ")") +
            (is_refused ? ": " + own.refusal.detail : "");
   }
@@ -115,8 +115,8 @@ Outcome outcome_of(Project& project, const Package& package, const Usage& usage)
                             some_of(usage.also_loaded_once_installed) +
                             " from there, though other copies are linked");
   if (!usage.copy) {
-    if (outcome.refusal.reason.empty())
-      outcome.refusal = {"not-found", "the detected copy does not fit",
+    if (outcome.refusal.reason == Reason::kNone)
+      outcome.refusal = {Reason::kNotFound, "the detected copy does not fit",
                          "see `detect explain " + package.key() + "`"};
     return outcome;
   }
@@ -131,7 +131,7 @@ Outcome outcome_of(Project& project, const Package& package, const Usage& usage)
 
 void report_usage(Project& project, const LinkedLookups& linked) {
   const auto required =
-      parse_demands(project.inputs().value("ClusterDetect_REQUIRE"), "ClusterDetect_REQUIRE");
+      parse_requirements(project.inputs().value("ClusterDetect_REQUIRE"), "ClusterDetect_REQUIRE");
   Report report = detect(project.inputs(), Depth::kFirstUsable, project.scope());
   Strings lines = {summary_heading(report)};
   Strings errors;
@@ -150,7 +150,7 @@ void report_usage(Project& project, const LinkedLookups& linked) {
       }
       append(lines, package_lines(report, report.outcomes[0], false));
       if (!copy || !copy->usable() || required.count(package.name) == 0) continue;
-      check_demand(project.host(), package, required.at(package.name), *copy);
+      check_requirement(project.host(), package, required.at(package.name), *copy);
       if (!copy->usable())
         errors.push_back("the project uses a copy that falls short: " + copy->refusal.detail);
     }

@@ -53,7 +53,7 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
   append(include_dirs, install.more_include_dirs);
   Strings libraries = {install.library};
   append(libraries, install.link_libraries);
-  const Refusal& refusal = outcome.chosen ? outcome.unmet_wish : outcome.refusal;
+  const Refusal& refusal = outcome.chosen ? outcome.unmet_preference : outcome.refusal;
   Strings targets;
   for (const auto& [name, properties] : imported_targets(outcome)) {
     targets.push_back(name);
@@ -61,14 +61,15 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
     for (const auto& property : properties) arguments.push_back(property.second);
     reply.call("describe_target", arguments);
   }
-  reply.call("describe",
-             {package.name, outcome.chosen ? "TRUE" : "FALSE", install.version,
-              outcome.refusal.reason, join(install.features, ";"), join(install.runtime_dirs, ";"),
-              refusal.reason.empty() ? "" : explain_refusal(outcome, refusal), join(targets, ";")});
+  reply.call("describe", {package.name, outcome.chosen ? "TRUE" : "FALSE", install.version,
+                          word_for(outcome.refusal.reason), join(install.features, ";"),
+                          join(install.runtime_dirs, ";"),
+                          refusal.reason == Reason::kNone ? "" : explain_refusal(outcome, refusal),
+                          join(targets, ";")});
   if (!outcome.chosen) {
     for (const Install* rejected : outcome.candidates()) {
       for (const auto& entry : package.entries) {
-        if (entry.role == "library" && !rejected->library.empty())
+        if (entry.role == Role::kLibrary && !rejected->library.empty())
           reply.call("note_rejection", {entry.name, rejected->library, rejected->refusal.detail});
       }
     }
@@ -89,12 +90,15 @@ Question question_named(const std::string& word) {
   if (word == "include") return Question::kInclude;
   if (word == "dependency") return Question::kDependency;
   if (word == "require") return Question::kRequire;
+  if (word == "catalog") return Question::kCatalog;
   if (word == "find") return Question::kFind;
   throw std::invalid_argument("there is no question '" + word + "'");
 }
 
 std::string answer_question(Host& host, Question question, const Variables& request) {
   try {
+    use_catalog_of(host, request);
+    if (question == Question::kCatalog) return configure_manifest();
     const Settings settings(host, request);
     const Scope scope = scope_of(question, settings.inputs);
     const Report report = detect(settings.inputs, Depth::kFirstUsable, scope);
@@ -102,7 +106,8 @@ std::string answer_question(Host& host, Question question, const Variables& requ
     const bool is_first = question == Question::kInclude;
     if (is_first) reply.say({summary_heading(report)});
     for (const auto& outcome : report.outcomes) {
-      const std::string verdict = outcome.chosen ? outcome.chosen->library : outcome.refusal.reason;
+      const std::string verdict =
+          outcome.chosen ? outcome.chosen->library : word_for(outcome.refusal.reason);
       reply.call("say_if_new", {outcome.package->name, verdict,
                                 join(package_lines(report, outcome, false), "\n")});
     }

@@ -9,6 +9,7 @@ enum class Question {
   kInclude,     // the usual packages and the switches
   kDependency,  // the same for another package's Config file, which has no say over switches
   kRequire,     // what a later include names in ClusterDetect_REQUIRE or ClusterDetect_PACKAGES
+  kCatalog,     // for the manifest with the user's packages and profiles
   kFind,        // one package, for a Find module
 };
 

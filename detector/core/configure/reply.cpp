@@ -18,7 +18,7 @@ std::string call_of(const std::string& function, const Strings& arguments) {
 bool was_dropped(const Report& report, const CacheEntry& entry) {
   const auto& dropped = report.outcome(entry.package->key())->dropped_pins;
   return std::any_of(dropped.begin(), dropped.end(),
-                     [&entry](const Given& pin) { return pin.name == entry.name; });
+                     [&entry](const Setting& pin) { return pin.name == entry.name; });
 }
 
 }  // namespace
@@ -48,14 +48,14 @@ std::string Reply::with_changes(const std::string& cause) const {
 void Reply::write_entry(const Report& report, const CacheEntry& entry) {
   const Inputs& inputs = settings_.inputs;
   const auto given = inputs.given(entry.name);
-  const bool is_switch = entry.type == "BOOL";
+  const bool is_switch = entry.type == EntryType::kBool;
   const bool is_set = given && !given->from_environment;
   const bool is_overruled =
       is_set && is_switch && parse_switch(given->value) != (entry.value == "ON");
   if (!is_set || (is_overruled && given->owner != Owner::kUser) ||
       (entry.package != nullptr && was_dropped(report, entry))) {
     return call("write", {entry.package != nullptr ? entry.package->name : "", entry.name,
-                          entry.value, entry.type, with_changes(entry.cause)});
+                          entry.value, word_for(entry.type), with_changes(entry.cause)});
   }
   const std::string& typed = settings_.variables.at(entry.name);
   if (is_switch ? is_overruled || typed != trim(typed)
@@ -85,7 +85,7 @@ void Reply::write_entries(const Report& report) {
 
 void Reply::write_switches(const Report& report) {
   for (const auto& entry : report.entries) {
-    if (entry.type == "BOOL") write_entry(report, entry);
+    if (entry.type == EntryType::kBool) write_entry(report, entry);
   }
 }
 
@@ -110,7 +110,7 @@ void Reply::refresh_derived_entries(const Outcome& outcome) {
   call("refresh_derived",
        {package.name,
         outcome.chosen ? fingerprint_of(settings_.inputs.host(), package, *outcome.chosen)
-                       : outcome.refusal.reason,
+                       : word_for(outcome.refusal.reason),
         outcome.chosen ? outcome.chosen->library : ""});
 }
 
@@ -126,7 +126,8 @@ std::string fingerprint_of(Host& host, const Package& package, const Install& in
   std::string facts = install.version;
   Strings files = {join_path(install.include_dir, package.header), install.library};
   // Only the C wrapper: the others come and go with the languages.
-  if (install.programs.count("c") > 0) files.push_back(install.programs.at("c"));
+  if (install.programs.count(Role::kCWrapper) > 0)
+    files.push_back(install.programs.at(Role::kCWrapper));
   for (const auto& file : files)
     facts += " " + file + " " + host.real_path(file) + " " + std::to_string(host.modified_at(file));
   return short_hash(facts);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "core/policy/detect.h"
+#include "core/policy/switches.h"
 
 namespace clusterdetect {
 namespace {
@@ -49,6 +50,12 @@ Variables read_records(const std::string& file) {
   return parse_records(text);
 }
 
+void use_catalog_of(Host& host, const Variables& request) {
+  const auto directories = request.find("ClusterDetect__CATALOG");
+  if (directories != request.end())
+    use_catalog(read_catalog_files(host, split(directories->second, ";")));
+}
+
 std::string configure_manifest() {
   std::string request;
   Strings watched;
@@ -68,6 +75,7 @@ std::string configure_manifest() {
     if (!package.derived_entries.empty()) tell("DERIVED_ENTRIES", package.derived_entries);
   }
   tell("TEMPLATE", request);
+  tell("SWITCHES", join(Switches::input_names(), ";"));
   tell("INPUTS", join(watched, ";"));
   tell("ENTRIES", join(entries, ";"));
   tell("PACKAGES", join(names, ";"));

@@ -14,6 +14,9 @@ Variables read_records(const std::string& file);
 // called.
 std::string configure_manifest();
 
+// Adds the user's packages and profiles, before anything else reads the request. Throws InputError.
+void use_catalog_of(Host& host, const Variables& request);
+
 // A configure's settings, with the environment that its build tree remembers.
 struct Settings {
   Settings(Host& host, Variables request);

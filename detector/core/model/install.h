@@ -3,15 +3,31 @@
 #include <string>
 #include <vector>
 
+#include "core/model/reason.h"
 #include "core/search/place.h"
 
 namespace clusterdetect {
 
-// Why something cannot be used. `reason` is one of the stable words of docs/reasons.md.
+// What a file is to its install.
+enum class Role {
+  kInclude,
+  kLibrary,
+  kComponent,
+  kCWrapper,
+  kCxxWrapper,
+  kFortranWrapper,
+  kLauncher
+};
+
 struct Refusal {
-  std::string reason;
+  Reason reason = Reason::kNone;
   std::string detail;
   std::string fix;
+
+  // The text, and the fix on a line of its own.
+  [[nodiscard]] std::string with_fix(const std::string& text) const {
+    return fix.empty() ? text : text + "\nfix: " + fix;
+  }
 };
 
 // A further library of an install, such as Gloo's for CUDA. Its name is a feature and a target.
@@ -29,9 +45,9 @@ struct Install {
   Tier tier = Tier::kSystem;
   std::string include_dir;
   std::string library;  // as found: links are not resolved
-  Variables programs;   // MPI's: "c", "cxx", "fortran", "launcher"
+  std::map<Role, std::string> programs;
 
-  Refusal refusal;  // empty reason: usable
+  Refusal refusal;
   std::string version;
   std::string vendor;  // MPI's: "Open MPI", "MPICH", "Intel MPI", ...
   Strings features;
@@ -57,10 +73,10 @@ struct Install {
   Strings notes;
   Strings warnings;
 
-  [[nodiscard]] bool usable() const { return refusal.reason.empty(); }
+  [[nodiscard]] bool usable() const { return refusal.reason == Reason::kNone; }
   // The first refusal stands.
-  void refuse(std::string reason, std::string detail, std::string fix = {}) {
-    if (usable()) refusal = {std::move(reason), std::move(detail), std::move(fix)};
+  void refuse(Reason reason, std::string detail, std::string fix = {}) {
+    if (usable()) refusal = {reason, std::move(detail), std::move(fix)};
   }
 };
 

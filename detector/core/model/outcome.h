@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/model/package.h"
+#include "core/model/catalog.h"
 #include "core/search/inputs.h"
 
 namespace clusterdetect {
@@ -22,13 +22,13 @@ struct Outcome {
   std::optional<Install> chosen;
   Refusal refusal;  // why nothing was chosen
   // Why no copy is what find_package() asked for, if the chosen one is only the next best.
-  Refusal unmet_wish;
+  Refusal unmet_preference;
   std::vector<Attempt> attempts;
   Strings notes;
   Strings warnings;
-  std::optional<Owner> pinned_by;   // if pins chose the install, or refused it
-  std::vector<Given> dropped_pins;  // inherited ones that do not work
-  Strings corrected_pins;           // those that named something near what was meant
+  std::optional<Owner> pinned_by;     // if pins chose the install, or refused it
+  std::vector<Setting> dropped_pins;  // inherited ones that do not work
+  Strings corrected_pins;             // those that named something near what was meant
 
   // Every copy that was met, in search order.
   [[nodiscard]] std::vector<const Install*> candidates() const;

@@ -79,7 +79,7 @@ void check_what_loads(Finder& finder, const Package& package, Install& install) 
 
 void check_mixed_stack(Finder& finder, const Report& report, const Package& package,
                        Install& install) {
-  if (!package.uses_verbs && !has(install.features, "ibverbs")) return;
+  if (!package.uses_verbs() && !has(install.features, "ibverbs")) return;
   const Outcome* asked = report.outcome("ibverbs");
   const auto& verbs =
       (asked != nullptr ? *asked : finder.find(package_named("IBVerbs", ""))).chosen;
@@ -138,23 +138,6 @@ void mention_rivals(const Outcome& outcome, Install& chosen) {
   }
 }
 
-// Being built with the transport is not using it, and an IPoIB interface is still TCP.
-void tell_gloo_transport(Finder& finder, const Report& report, Install& gloo) {
-  const Inputs& inputs = finder.inputs();
-  const bool is_selected = upper(inputs.environment("GLOO_DEVICE_TRANSPORT")) == "IBVERBS";
-  const bool has_transport = has(gloo.features, "ibverbs");
-  gloo.details["verbs_selected"] = is_selected ? "yes" : "no";
-  if (is_selected && !has_transport) {
-    gloo.warnings.emplace_back(
-        "GLOO_DEVICE_TRANSPORT selects verbs, but this Gloo was built without it");
-  } else if (!is_selected && has_transport &&
-             (!report.verbs_devices.empty() || !inputs.environment("GLOO_SOCKET_IFNAME").empty())) {
-    gloo.notes.emplace_back(
-        "verbs is built in but not selected: set GLOO_DEVICE_TRANSPORT=IBVERBS (an IPoIB interface "
-        "in GLOO_SOCKET_IFNAME is still TCP)");
-  }
-}
-
 }  // namespace
 
 Strings runtime_dirs_of(Finder& finder, const Install& install) {
@@ -182,7 +165,8 @@ void add_cautions(Finder& finder, Report& report) {
     Install& install = *outcome.chosen;
     check_mixed_stack(finder, report, package, install);
     mention_rivals(outcome, install);
-    if (package.name == "Gloo") tell_gloo_transport(finder, report, install);
+    if (package.advise != nullptr)
+      package.advise(finder.inputs(), !report.verbs_devices.empty(), install);
     install.runtime_dirs = runtime_dirs_of(finder, install);
     for (const auto& directory : install.runtime_dirs) add_once(report.runtime_dirs, directory);
   }

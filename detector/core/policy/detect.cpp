@@ -11,11 +11,7 @@
 namespace clusterdetect {
 namespace {
 
-using Demands = std::map<std::string, Demand>;
-
-std::string with_fix(const std::string& text, const Refusal& refusal) {
-  return refusal.fix.empty() ? text : text + "\nfix: " + refusal.fix;
-}
+using Requirements = std::map<std::string, Requirement>;
 
 // The reason for a choice, for when it replaces an earlier one.
 std::string cause_of(const Outcome& outcome) {
@@ -33,8 +29,9 @@ class Detection {
         profile_(choose_profile(inputs)),
         switches_(inputs, report.toolchain, profile_, scope.switches),
         finder_(inputs, report.toolchain, depth),
-        required_(parse_demands(inputs.value("ClusterDetect_REQUIRE"), "ClusterDetect_REQUIRE")),
-        wished_(parse_demands(
+        required_(
+            parse_requirements(inputs.value("ClusterDetect_REQUIRE"), "ClusterDetect_REQUIRE")),
+        preferred_(parse_requirements(
             inputs.value("ClusterDetect_PACKAGES") + ";" + inputs.variable("ClusterDetect__WANTED"),
             "ClusterDetect_PACKAGES")) {}
 
@@ -45,17 +42,18 @@ class Detection {
     const auto is_asked_for = [this](const Package& package) {
       return (package.by_default && scope_.usual_packages) || has(scope_.packages, package.name) ||
              (scope_.named_packages &&
-              required_.count(package.name) + wished_.count(package.name) > 0);
+              required_.count(package.name) + preferred_.count(package.name) > 0);
     };
     // One package's search may start another's, so all requests come first.
     for (const auto& package : all_packages()) {
-      if (is_asked_for(package)) fill_request(package);
+      if (is_asked_for(package)) fill_options(package);
     }
     for (const auto& package : all_packages()) {
       if (is_asked_for(package)) report_.outcomes.push_back(outcome_for(package));
     }
     if (const Outcome* verbs = report_.outcome("ibverbs");
-        verbs != nullptr && !report_.toolchain.is_cross && verbs->refusal.reason != "disabled") {
+        verbs != nullptr && !report_.toolchain.is_cross &&
+        verbs->refusal.reason != Reason::kDisabled) {
       report_.verbs_devices = inputs_.host().list("/sys/class/infiniband");
     }
     if (!scope_.answers_lookups) warn_of_rivals(finder_, report_);
@@ -66,14 +64,14 @@ class Detection {
     if (const auto& conda = report_.conda_prefix;
         !conda.empty() && path_hazard(conda, false).empty() && scope_.usual_packages &&
         switches_.why_all_off().empty() && report_.toolchain.is_linux) {
-      report_.entries.push_back(
-          {"ClusterDetect_CONDA_PREFIX", conda, "PATH", "the conda environment in use", nullptr});
+      report_.entries.push_back({"ClusterDetect_CONDA_PREFIX", conda, EntryType::kPath,
+                                 "the conda environment in use", nullptr});
     }
   }
 
  private:
   // The switch that demands a static library; empty if none does.
-  [[nodiscard]] std::string static_demand(const Package& package) const {
+  [[nodiscard]] std::string static_requirement(const Package& package) const {
     if (scope_.switches == SwitchUse::kIgnore) return {};
     for (const auto& name : package.static_switches) {
       if (inputs_.switch_value(name) == true) return inputs_.switch_setting(name)->describe();
@@ -81,25 +79,25 @@ class Detection {
     return {};
   }
 
-  void fill_request(const Package& package) {
-    Request& request = finder_.request(package);
-    if (required_.count(package.name) > 0) request.required = required_.at(package.name);
-    if (wished_.count(package.name) > 0) request.wished = wished_.at(package.name);
-    if (!static_demand(package).empty()) request.required.components.emplace_back("static");
-    if (package.name == "Gloo" && switches_.demands_gloo_verbs())
-      request.wished.components.emplace_back("ibverbs");
-    request.prefers_static = has(request.required.components, "static") ||
-                             has(request.wished.components, "static") ||
-                             (package.name == "NCCL" && !profile_.shared_nccl_switch.empty() &&
-                              inputs_.switch_value(profile_.shared_nccl_switch) != true);
-    request.for_stock_module = scope_.for_stock_module;
-    request.doubts_environment = scope_.answers_lookups;
+  void fill_options(const Package& package) {
+    FindOptions& options = finder_.options(package);
+    if (required_.count(package.name) > 0) options.required = required_.at(package.name);
+    if (preferred_.count(package.name) > 0) options.preferred = preferred_.at(package.name);
+    if (!static_requirement(package).empty()) options.required.components.emplace_back("static");
+    if (!package.verbs_switch.empty() && switches_.demands_verbs_transport())
+      options.preferred.components.emplace_back("ibverbs");
+    options.prefers_static = has(options.required.components, "static") ||
+                             has(options.preferred.components, "static") ||
+                             (has(profile_.prefers_static, package.name) &&
+                              inputs_.switch_value(profile_.shared_switch) != true);
+    options.for_stock_module = scope_.for_stock_module;
+    options.doubts_environment = scope_.answers_lookups;
   }
 
   // The setting by which the user leads CMake's own module without a wrapper; empty if none.
   [[nodiscard]] std::string manual_setting(const Package& package) const {
     const auto is_pinned = [this](const EntryName& entry) {
-      return entry.role != "launcher" && !inputs_.variable(entry.name).empty();
+      return entry.role != Role::kLauncher && !inputs_.variable(entry.name).empty();
     };
     if (std::any_of(package.entries.begin(), package.entries.end(), is_pinned)) return {};
     for (const auto& name : package.manual_settings) {
@@ -125,12 +123,12 @@ class Detection {
     Outcome outcome;
     outcome.package = &package;
     if (const std::string why = switches_.why_disabled(package); !why.empty()) {
-      outcome.refusal = {"disabled", why, ""};
+      outcome.refusal = {Reason::kDisabled, why, ""};
     } else if (builds_itself(package) && required_.count(package.name) == 0) {
-      outcome.refusal = {"disabled", "the project builds its own", ""};
+      outcome.refusal = {Reason::kDisabled, "the project builds its own", ""};
     } else if (const std::string name = manual_setting(package); !name.empty()) {
-      outcome.refusal = {"disabled", name + " is set, so the choice is left to Find" + package.name,
-                         ""};
+      outcome.refusal = {Reason::kDisabled,
+                         name + " is set, so the choice is left to Find" + package.name, ""};
     } else {
       outcome = finder_.find(package);
     }
@@ -140,18 +138,19 @@ class Detection {
   void conclude_miss(const Outcome& outcome) {
     const Package& package = *outcome.package;
     const Refusal& refusal = outcome.refusal;
-    const bool fails_demand =
-        contains(" too-old too-new missing-feature wrong-linkage ", " " + refusal.reason + " ");
+    const bool fails_requirement = is_one_of(
+        refusal.reason,
+        {Reason::kTooOld, Reason::kTooNew, Reason::kMissingFeature, Reason::kWrongLinkage});
     // A wrapper that we cannot read may still work, so it is left to CMake's FindMPI.
-    if (outcome.pinned_by == Owner::kUser && refusal.reason != "opaque-wrapper") {
-      (fails_demand ? report_.unmet : report_.bad_inputs)
-          .push_back(with_fix(refusal.detail + " (" + refusal.reason + ")", refusal));
+    if (outcome.pinned_by == Owner::kUser && refusal.reason != Reason::kOpaqueWrapper) {
+      (fails_requirement ? report_.unmet : report_.bad_inputs)
+          .push_back(refusal.with_fix(refusal.detail + " (" + word_for(refusal.reason) + ")"));
     } else if (required_.count(package.name) > 0) {
-      report_.unmet.push_back(with_fix(
-          package.name + " is required, but " + refusal.detail + " (" + refusal.reason + ")",
-          refusal));
-    } else if (refusal.reason == "wrong-linkage" && scope_.usual_packages) {
-      report_.unmet.push_back(static_demand(package) + " cannot be met: " + refusal.detail +
+      report_.unmet.push_back(refusal.with_fix(package.name + " is required, but " +
+                                               refusal.detail + " (" + word_for(refusal.reason) +
+                                               ")"));
+    } else if (refusal.reason == Reason::kWrongLinkage && scope_.usual_packages) {
+      report_.unmet.push_back(static_requirement(package) + " cannot be met: " + refusal.detail +
                               "\nfix: turn it off to use that one");
     }
   }
@@ -171,7 +170,7 @@ class Detection {
     const std::string cause = bundle.directory + " is missing";
     const bool on =
         inputs_.switch_value(name) != false || inputs_.switch_setting(name)->owner != Owner::kUser;
-    report_.entries.push_back({name, on ? "ON" : "OFF", "BOOL", cause, nullptr});
+    report_.entries.push_back({name, on ? "ON" : "OFF", EntryType::kBool, cause, nullptr});
     report_.notes.push_back(name + (on ? "=ON: " : "=OFF, as you set it, although ") + cause);
   }
 
@@ -181,8 +180,8 @@ class Detection {
   Profile profile_;
   Switches switches_;
   Finder finder_;
-  Demands required_;
-  Demands wished_;
+  Requirements required_;
+  Requirements preferred_;
 };
 
 // Those that may be a CMake variable or in the environment.
@@ -190,7 +189,7 @@ Strings setting_names() {
   Strings names = Switches::input_names();
   append(names, {"ClusterDetect_REQUIRE", "ClusterDetect_PACKAGES", "ClusterDetect_PROFILE"});
   for (const auto& package : all_packages()) {
-    const Whereabouts& where = package.whereabouts;
+    const SearchHints& where = package.search_hints;
     append(names, {package.name + "_ROOT", upper(package.name) + "_ROOT", package.name + "_DIR"});
     for (const auto* list : {&package.static_switches, &package.more_inputs, &where.root_hints,
                              &where.include_hints, &where.library_hints, &where.toolkit_roots}) {
@@ -200,7 +199,7 @@ Strings setting_names() {
   }
   for (const auto& profile : all_profiles()) {
     append(names, profile.bundle.system_switches);
-    names.push_back(profile.shared_nccl_switch);
+    names.push_back(profile.shared_switch);
   }
   return names;
 }
@@ -213,6 +212,17 @@ Strings each_once(Strings names) {
 }
 
 }  // namespace
+
+std::string word_for(EntryType type) {
+  return type == EntryType::kBool       ? "BOOL"
+         : type == EntryType::kPath     ? "PATH"
+         : type == EntryType::kFilePath ? "FILEPATH"
+                                        : "STRING";
+}
+
+EntryType type_for(Role role) {
+  return role == Role::kInclude ? EntryType::kPath : EntryType::kFilePath;
+}
 
 const Outcome* Report::outcome(std::string_view key) const {
   for (const auto& candidate : outcomes) {
@@ -241,11 +251,10 @@ std::vector<CacheEntry> entries_of(const Outcome& outcome) {
     others.erase(entry.name);
     const std::string value = entry_value(*outcome.chosen, entry);
     if (!value.empty())
-      entries.push_back({entry.name, value, entry.role == "include" ? "PATH" : "FILEPATH", cause,
-                         outcome.package});
+      entries.push_back({entry.name, value, type_for(entry.role), cause, outcome.package});
   }
   for (const auto& [name, value] : others)
-    entries.push_back({name, value, "STRING", cause, outcome.package});
+    entries.push_back({name, value, EntryType::kString, cause, outcome.package});
   return entries;
 }
 
@@ -260,10 +269,11 @@ Strings input_names() {
   Strings names = setting_names();
   append(names, toolchain_input_names());
   append(names, Search::input_names());
-  names.emplace_back("CMAKE_PROJECT_NAME");
+  append(names, {"CMAKE_PROJECT_NAME", "ClusterDetect_CATALOG"});
   for (const auto& package : all_packages()) {
     names.push_back("CMAKE_DISABLE_FIND_PACKAGE_" + package.name);
     append(names, package.manual_settings);
+    for (const auto& user : package.search_hints.wheel_users) names.push_back(user + "_DIR");
   }
   return each_once(std::move(names));
 }

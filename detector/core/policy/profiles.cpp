@@ -6,45 +6,17 @@
 namespace clusterdetect {
 namespace {
 
-std::vector<Profile> describe_profiles() {
-  std::vector<Profile> profiles;
-  const auto add = [&profiles](const char* name, const char* other_project_names = "") -> Profile& {
-    profiles.emplace_back();
-    profiles.back().name = name;
-    profiles.back().project_names = split(std::string(name) + " " + other_project_names, " ");
-    return profiles.back();
-  };
-
-  Profile& pytorch = add("pytorch", "torch caffe2");
-  pytorch.bundle = {"Gloo", "third_party/gloo", {"USE_SYSTEM_GLOO", "USE_SYSTEM_LIBS"}};
-  pytorch.verbs_witnesses = {"torch/csrc/distributed/c10d/GlooDeviceFactory.cpp", "CMakeLists.txt"};
-
-  add("gloo").builds_itself = {"Gloo"};
-  add("horovod").builds_itself = {"Gloo"};
-  add("xgboost").shared_nccl_switch = "BUILD_WITH_SHARED_NCCL";
-  add("lightgbm").shared_nccl_switch = "BUILD_WITH_SHARED_NCCL";
-  // without_probe.cmake knows these three too.
-  add("ggml", "llama.cpp llama whisper.cpp").verbs_switches = {"GGML_RPC_RDMA"};
-  add("mscclpp", "msccl++").verbs_switches = {"MSCCLPP_USE_IB"};
-  add("brpc").verbs_switches = {"WITH_RDMA"};
-  return profiles;
-}
-
 // Empty if the command was not started in them.
 std::string sources_of(const Inputs& inputs, const Profile& profile) {
   if (const std::string told = inputs.variable("CMAKE_SOURCE_DIR"); !told.empty())
     return inputs.path(told);
   const std::string here = inputs.host().working_directory();
-  return inputs.host().is_directory(join_path(here, path_parts(profile.bundle.directory)[0])) ? here
-                                                                                              : "";
+  const std::string& bundle = profile.bundle.directory;
+  return inputs.host().is_directory(join_path(here, bundle.substr(0, bundle.find('/')))) ? here
+                                                                                         : "";
 }
 
 }  // namespace
-
-const std::vector<Profile>& all_profiles() {
-  static const std::vector<Profile> profiles = describe_profiles();
-  return profiles;
-}
 
 Profile choose_profile(const Inputs& inputs) {
   const auto asked = inputs.given("ClusterDetect_PROFILE");

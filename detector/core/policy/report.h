@@ -9,10 +9,15 @@
 
 namespace clusterdetect {
 
+enum class EntryType { kBool, kPath, kFilePath, kString };
+// As set(CACHE) spells it.
+std::string word_for(EntryType type);
+EntryType type_for(Role role);
+
 struct CacheEntry {
   std::string name;
   std::string value;
-  std::string type;  // BOOL, PATH, FILEPATH or STRING
+  EntryType type = EntryType::kString;
   std::string cause;
   const Package* package = nullptr;  // null for a switch
 };

@@ -1,10 +1,19 @@
 #include "core/policy/switches.h"
 
+#include "core/base/error.h"
+
 namespace clusterdetect {
 namespace {
 
+const Package& transport_carrier() {
+  for (const auto& package : all_packages()) {
+    if (!package.verbs_switch.empty()) return package;
+  }
+  throw InputError("ClusterDetect_CATALOG: one package must keep its Verbs-Switch");
+}
+
 void add_switch(Report& report, const std::string& name, bool on, const std::string& cause) {
-  report.entries.push_back({name, on ? "ON" : "OFF", "BOOL", cause, nullptr});
+  report.entries.push_back({name, on ? "ON" : "OFF", EntryType::kBool, cause, nullptr});
 }
 
 }  // namespace
@@ -15,9 +24,10 @@ Switches::Switches(const Inputs& inputs, const Toolchain& toolchain, const Profi
       toolchain_(toolchain),
       profile_(profile),
       use_(use),
+      carrier_(transport_carrier()),
       distributed_(read("USE_DISTRIBUTED")),
       verbs_(read("USE_IBVERBS")),
-      gloo_verbs_(read("USE_GLOO_IBVERBS")) {
+      transport_(read(carrier_.verbs_switch)) {
   for (const auto& name : profile.verbs_switches) {
     verbs_aliases_.push_back(read(name));
     if (verbs_.value) continue;
@@ -30,13 +40,13 @@ Switches::Switches(const Inputs& inputs, const Toolchain& toolchain, const Profi
 }
 
 Strings Switches::input_names() {
-  Strings names = {"USE_DISTRIBUTED", "USE_IBVERBS", "USE_GLOO_IBVERBS"};
+  Strings names = {"USE_DISTRIBUTED", "USE_IBVERBS", transport_carrier().verbs_switch};
   for (const auto& package : all_packages()) add_once(names, package.switch_name);
   for (const auto& profile : all_profiles()) append(names, profile.verbs_switches);
   return names;
 }
 
-Switches::Setting Switches::read(const std::string& name) const {
+Switches::Switch Switches::read(const std::string& name) const {
   const auto given = inputs_.switch_setting(name);
   if (!given || use_ == SwitchUse::kIgnore) return {name, {}, "", false};
   const auto value = inputs_.switch_value(name);
@@ -56,23 +66,22 @@ std::string Switches::why_disabled(const Package& package) const {
   for (const auto& setting : packages_) {
     if (setting.name == package.switch_name && setting.value == false) return setting.how;
   }
-  if (package.name == "IBVerbs" && verbs_.value != true && gloo_verbs_.value != true) {
-    if (verbs_.value || gloo_verbs_.value) return verbs_.value ? verbs_.how : gloo_verbs_.how;
+  if (package.name == "IBVerbs" && verbs_.value != true && transport_.value != true) {
+    if (verbs_.value || transport_.value) return verbs_.value ? verbs_.how : transport_.how;
     if (use_ == SwitchUse::kDecide && !can_use_verbs(inputs_, profile_))
-      return "this release of the project cannot use Gloo's verbs transport";
+      return "this release of the project cannot use " + carrier_.name + "'s verbs transport";
   }
   return {};
 }
 
 void Switches::conclude_verbs(Report& report) const {
   const Outcome& verbs = *report.outcome("ibverbs");
-  const Install* gloo = report.chosen("gloo");
-  const auto decide = [&](const Setting& setting, const Setting& other, const Refusal& obstacle,
+  const Install* carrier = report.chosen(carrier_.key());
+  const auto decide = [&](const Switch& setting, const Switch& other, const Refusal& obstacle,
                           const std::string& when_on) {
-    const bool possible = obstacle.reason.empty();
+    const bool possible = obstacle.reason == Reason::kNone;
     if (setting.value == true && setting.is_users && !possible) {
-      report.unmet.push_back(setting.how + " cannot be met: " + obstacle.detail +
-                             (obstacle.fix.empty() ? "" : "\nfix: " + obstacle.fix));
+      report.unmet.push_back(obstacle.with_fix(setting.how + " cannot be met: " + obstacle.detail));
     }
     const bool follows_other = !setting.value && other.value == false;
     const bool on = possible && setting.value != false && !follows_other;
@@ -84,32 +93,34 @@ void Switches::conclude_verbs(Report& report) const {
     return on;
   };
   Refusal obstacle = verbs.refusal;
-  if (!verbs.chosen && obstacle.reason != "disabled")
-    obstacle.detail = "verbs is not usable (" + obstacle.detail + ")";
-  const bool verbs_on = decide(verbs_, gloo_verbs_, obstacle, "verbs is usable");
+  const bool is_unusable = !verbs.chosen && obstacle.reason != Reason::kDisabled;
+  if (is_unusable) obstacle.detail = "verbs is not usable (" + obstacle.detail + ")";
+  const bool verbs_on = decide(verbs_, transport_, obstacle, "verbs is usable");
   const std::string verbs_cause = report.entries.back().cause;
   for (const auto& alias : verbs_aliases_)
     add_switch(report, alias.name, verbs_on && alias.value != false, verbs_cause);
 
-  if (verbs.chosen && gloo != nullptr && !has(gloo->features, "ibverbs")) {
-    obstacle = {"missing-feature",
-                "the Gloo in " + gloo->prefix + " was built without the verbs transport",
-                "rebuild Gloo with -DUSE_IBVERBS=ON"};
+  if (verbs.chosen && carrier != nullptr && !has(carrier->features, "ibverbs")) {
+    obstacle = {Reason::kMissingFeature,
+                "the " + carrier_.name + " in " + carrier->prefix +
+                    " was built without the verbs transport",
+                "rebuild " + carrier_.name + " with -DUSE_IBVERBS=ON"};
   }
-  const bool gloo_on = decide(
-      gloo_verbs_, verbs_, obstacle,
-      gloo == nullptr ? "verbs is usable" : "verbs is usable and this Gloo has the transport");
+  const bool transport_on = decide(
+      transport_, verbs_, obstacle,
+      carrier == nullptr ? "verbs is usable"
+                         : "verbs is usable and this " + carrier_.name + " has the transport");
   // The table has already said why verbs is missing.
   const std::string cause = report.entries.back().cause;
   report.switches_summary =
-      std::string("USE_GLOO_IBVERBS=") + (gloo_on ? "ON: " : "OFF: ") +
-      (starts_with(cause, "verbs is not usable") ? "verbs is not usable" : cause);
+      transport_.name + "=" + (transport_on ? "ON: " : "OFF: ") +
+      (cause == obstacle.detail && is_unusable ? "verbs is not usable" : cause);
   // The switch by which the profile's project takes on verbs, if we have just turned it on.
   std::string turned_on;
-  if (verbs_on && has(profile_.builds_itself, "Gloo")) turned_on = verbs_.name;
-  if (gloo_on && !profile_.bundle.package.empty()) turned_on = gloo_verbs_.name;
+  if (verbs_on && has(profile_.builds_itself, carrier_.name)) turned_on = verbs_.name;
+  if (transport_on && !profile_.bundle.package.empty()) turned_on = transport_.name;
   if (verbs_on && !verbs_aliases_.empty()) turned_on = verbs_aliases_[0].name;
-  if (!turned_on.empty() && !verbs_.value && !gloo_verbs_.value) {
+  if (!turned_on.empty() && !verbs_.value && !transport_.value) {
     report.notes.push_back("the build now needs libibverbs wherever it runs; " + turned_on +
                            "=0 turns that off");
   }
@@ -117,7 +128,7 @@ void Switches::conclude_verbs(Report& report) const {
 
 void Switches::conclude(Report& report) const {
   if (use_ != SwitchUse::kDecide) return;
-  for (const auto* setting : {&distributed_, &verbs_, &gloo_verbs_}) {
+  for (const auto* setting : {&distributed_, &verbs_, &transport_}) {
     const auto given = inputs_.all_given(setting->name);
     const auto winner = inputs_.switch_setting(setting->name);
     if (!winner || winner->from_environment) continue;
@@ -136,13 +147,13 @@ void Switches::conclude(Report& report) const {
                distributed_.value ? distributed_.how : "the default");
   }
   if (all_off.empty()) {
-    conclude_verbs(report);
+    if (report.outcome("ibverbs") != nullptr) conclude_verbs(report);
     for (const auto& setting : packages_) {
       if (setting.value) add_switch(report, setting.name, *setting.value, setting.how);
     }
     return;
   }
-  std::vector<Setting> others = {verbs_, gloo_verbs_};
+  std::vector<Switch> others = {verbs_, transport_};
   for (const auto* list : {&verbs_aliases_, &packages_})
     others.insert(others.end(), list->begin(), list->end());
   for (const auto& setting : others) {

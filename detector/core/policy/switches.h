@@ -21,7 +21,7 @@ class Switches {
   [[nodiscard]] std::string why_all_off() const;
   // Why a package is not to be searched for; empty if it is.
   [[nodiscard]] std::string why_disabled(const Package& package) const;
-  [[nodiscard]] bool demands_gloo_verbs() const { return gloo_verbs_.value == true; }
+  [[nodiscard]] bool demands_verbs_transport() const { return transport_.value == true; }
   // Adds the switches' entries, their summary, and those that are ON and not met.
   void conclude(Report& report) const;
 
@@ -29,24 +29,25 @@ class Switches {
   static Strings input_names();
 
  private:
-  struct Setting {
+  struct Switch {
     std::string name;
     std::optional<bool> value;
     std::string how;        // "USE_IBVERBS=0 in the environment"
     bool is_users = false;  // otherwise ON means "if available"
   };
-  [[nodiscard]] Setting read(const std::string& name) const;
+  [[nodiscard]] Switch read(const std::string& name) const;
   void conclude_verbs(Report& report) const;
 
   const Inputs& inputs_;
   const Toolchain& toolchain_;
   const Profile& profile_;
   SwitchUse use_;
-  Setting distributed_;
-  Setting verbs_;
-  Setting gloo_verbs_;
-  std::vector<Setting> verbs_aliases_;
-  std::vector<Setting> packages_;
+  const Package& carrier_;  // the package whose verbs transport has a switch
+  Switch distributed_;
+  Switch verbs_;
+  Switch transport_;
+  std::vector<Switch> verbs_aliases_;
+  std::vector<Switch> packages_;
 };
 
 }  // namespace clusterdetect

@@ -35,8 +35,8 @@ std::string cmake_quote(std::string_view text) {
 
 std::string cmake_cache_line(const CacheEntry& entry, bool force) {
   return "set(" + entry.name + " " +
-         (entry.type == "BOOL" ? entry.value : cmake_quote(entry.value)) + " CACHE " + entry.type +
-         " \"From ClusterDetect\"" + (force ? " FORCE)" : ")");
+         (entry.type == EntryType::kBool ? entry.value : cmake_quote(entry.value)) + " CACHE " +
+         word_for(entry.type) + " \"From ClusterDetect\"" + (force ? " FORCE)" : ")");
 }
 
 std::string cmake_cache_script(const Report& report, bool force) {

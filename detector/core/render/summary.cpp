@@ -51,12 +51,13 @@ Strings package_lines(const Report& report, const Outcome& outcome, bool colour)
     for (const Install* other : outcome.candidates()) {
       if (other->usable()) break;
       if (other->tier > Tier::kHint && other->prefix != install.prefix &&
-          other->refusal.reason != "runtime-only" && other->refusal.reason != "unreadable") {
+          other->refusal.reason != Reason::kRuntimeOnly &&
+          other->refusal.reason != Reason::kUnreadable) {
         add_detail("passed over: " + other->refusal.detail);
         break;
       }
     }
-  } else if (outcome.refusal.reason == "disabled") {
+  } else if (outcome.refusal.reason == Reason::kDisabled) {
     add_row("off", "\033[2m", outcome.refusal.detail);
   } else {
     add_row("no", "\033[31m", outcome.refusal.detail);
@@ -84,12 +85,13 @@ std::string describe_install(const Install& install) {
 
 std::string explain_refusal(const Outcome& outcome, const Refusal& refusal) {
   constexpr std::size_t kMostLines = 8;
-  Strings lines = {refusal.detail + " (" + refusal.reason + ")"};
+  Strings lines = {refusal.detail + " (" + word_for(refusal.reason) + ")"};
   for (const Install* other : outcome.candidates()) {
     if (other->usable() || contains(refusal.detail, other->refusal.detail) ||
         lines.size() == kMostLines)
       continue;
-    lines.push_back("also rejected: " + other->refusal.detail + " (" + other->refusal.reason + ")");
+    lines.push_back("also rejected: " + other->refusal.detail + " (" +
+                    word_for(other->refusal.reason) + ")");
   }
   if (!refusal.fix.empty()) lines.push_back("fix: " + refusal.fix);
   return join(lines, "\n");

@@ -17,11 +17,12 @@ std::string distribution_family(Host& host) {
 
 }  // namespace
 
-std::string install_advice(Finder& finder, const Package& package, const std::string& reason) {
+std::string install_advice(Finder& finder, const Package& package, Reason reason) {
   const Distribution& names = package.distribution;
   const Environments& environments = finder.search().environments();
   const std::string name_a_copy = "set " + package.name + "_ROOT";
-  if (reason == "missing-feature" || reason == "wrong-linkage" || reason == "too-new") {
+  if (reason == Reason::kMissingFeature || reason == Reason::kWrongLinkage ||
+      reason == Reason::kTooNew) {
     return "build or install " + package.name + " that way, and " + name_a_copy;
   }
   const bool has_sysroot = !finder.toolchain().sysroot.empty();
@@ -54,10 +55,11 @@ std::string install_advice(Finder& finder, const Package& package, const std::st
   }
   if (advice.empty())
     return names.otherwise.empty() ? name_a_copy : names.otherwise + ", or " + name_a_copy;
-  if (contains("damaged dangling-link version-mismatch missing-symbol", reason)) {
+  if (is_one_of(reason, {Reason::kDamaged, Reason::kDanglingLink, Reason::kVersionMismatch,
+                         Reason::kMissingSymbol})) {
     return "reinstall it: " + advice;
   }
-  if (reason == "too-old") return name_a_copy + " to a newer copy, or update it: " + advice;
+  if (reason == Reason::kTooOld) return name_a_copy + " to a newer copy, or update it: " + advice;
   return uses_conda ? advice : advice + names.remark;
 }
 

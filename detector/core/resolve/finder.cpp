@@ -1,11 +1,15 @@
 #include "core/resolve/finder.h"
 
+#include <utility>
+
 #include "core/base/path.h"
 #include "core/resolve/advice.h"
 #include "core/resolve/locate.h"
 #include "core/resolve/needs.h"
+#include "core/resolve/parts.h"
 #include "core/resolve/pins.h"
 #include "core/resolve/soundness.h"
+#include "core/resolve/versions.h"
 
 namespace clusterdetect {
 namespace {
@@ -19,15 +23,16 @@ std::string identity_of(Host& host, const Package& package, const Install& insta
   const bool is_nowhere = install.include_dir.empty() && install.library.empty();
   return (install.include_dir.empty() ? "" : of(join_path(install.include_dir, package.header))) +
          " " + of(install.library) + (is_nowhere ? install.prefix : "") + " " +
-         install.refusal.reason;
+         word_for(install.refusal.reason);
 }
 
 // Half an install says less about what is wrong than a whole one that failed.
 Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
   const auto rank = [](const Install& install) {
-    const bool is_partial =
-        contains("runtime-only no-library outside-sysroot dangling-link", install.refusal.reason);
-    const bool is_closed = install.refusal.reason == "unreadable" && install.library.empty();
+    const bool is_partial = is_one_of(
+        install.refusal.reason,
+        {Reason::kRuntimeOnly, Reason::kNoLibrary, Reason::kOutsideSysroot, Reason::kDanglingLink});
+    const bool is_closed = install.refusal.reason == Reason::kUnreadable && install.library.empty();
     const bool was_named = install.tier <= Tier::kHint || install.ends_search;
     return (was_named ? 0 : 3) + (is_closed ? 2 : is_partial ? 1 : 0);
   };
@@ -49,7 +54,7 @@ Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
     searched.erase(searched.begin() + kShown - 2, searched.end() - 1);
     searched.insert(searched.end() - 1, "...");
   }
-  return {"not-found",
+  return {Reason::kNotFound,
           "no " + outcome.package->header +
               (searched.empty() ? ": there is nowhere to look" : " in " + join(searched, ", ")),
           ""};
@@ -59,8 +64,9 @@ Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
 // project's whose file is gone, unless the project may be about to build it.
 bool can_be_dropped(const Inputs& inputs, const Outcome& outcome) {
   const Install& pinned = *outcome.candidates()[0];
-  if (outcome.pinned_by == Owner::kInherited) return pinned.refusal.reason != "opaque-wrapper";
-  return outcome.pinned_by == Owner::kProject && pinned.refusal.reason == "not-found" &&
+  if (outcome.pinned_by == Owner::kInherited)
+    return pinned.refusal.reason != Reason::kOpaqueWrapper;
+  return outcome.pinned_by == Owner::kProject && pinned.refusal.reason == Reason::kNotFound &&
          !is_within(pinned.prefix, inputs.variable("CMAKE_BINARY_DIR")) &&
          !is_within(pinned.prefix, inputs.variable("CMAKE_SOURCE_DIR"));
 }
@@ -78,7 +84,7 @@ void explain_choice(const Attempt& attempt, Install& chosen) {
   for (const auto& other : attempt.installs) {
     if (!other.usable() && other.include_dir == chosen.include_dir &&
         parent_of(other.library) == parent_of(chosen.library) &&
-        other.refusal.reason != "wrong-linkage") {
+        other.refusal.reason != Reason::kWrongLinkage) {
       chosen.warnings.push_back("using " + chosen.library + ", because " + other.refusal.detail);
     }
   }
@@ -120,8 +126,9 @@ const CudaToolkit& Finder::cuda() {
 Install Finder::examine_copy(const Package& package, const std::string& include_dir,
                              const std::string& library) {
   Pins pins;
-  for (const auto& [role, path] : {std::pair{"include", include_dir}, {"library", library}}) {
-    if (!path.empty()) pins.all.push_back({{role, path}, role, {path}});
+  for (const auto& [role, path] :
+       {std::pair{Role::kInclude, include_dir}, {Role::kLibrary, library}}) {
+    if (!path.empty()) pins.all.push_back({{"the project", path}, role, {}, {path}});
   }
   std::vector<Install> installs = locate_pinned(*this, package, pins);
   for (auto& install : installs) {
@@ -131,22 +138,28 @@ Install Finder::examine_copy(const Package& package, const std::string& include_
   return installs.at(0);
 }
 
-void Finder::examine(const Package& package, const Demand& wished, Install& install) {
+void Finder::examine(const Package& package, const Requirement& preferred, Install& install) {
   if (!install.is_in_compiler) {
     if (install.usable()) check_soundness(*this, package, install);
     if (install.usable() && package.inspect != nullptr) package.inspect(*this, package, install);
+    if (install.usable() && package.inspect == nullptr)
+      read_described_version(host(), package, install);
+    if (install.usable()) add_further_libraries(*this, package, install);
+    if (install.usable()) add_required_packages(*this, package, install);
     if (install.usable()) check_needs(*this, package, install);
+    if (install.usable()) add_components(*this, package, options(package).required, install);
+    if (install.usable()) add_components(*this, package, options(package).preferred, install);
   }
-  if (install.usable()) check_demand(host(), package, request(package).required, install);
-  if (install.usable()) check_demand(host(), package, wished, install);
-  if (install.usable() && request(package).prefers_static && !install.is_static) {
+  if (install.usable()) check_requirement(host(), package, options(package).required, install);
+  if (install.usable()) check_requirement(host(), package, preferred, install);
+  if (install.usable() && options(package).prefers_static && !install.is_static) {
     install.notes.emplace_back("there is no usable static library, so the shared one is used");
   }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): each round drops at least one pin
-Outcome Finder::search_for(const Package& package, const Demand& wished,
-                           std::vector<Given> dropped_pins) {
+Outcome Finder::search_for(const Package& package, const Requirement& preferred,
+                           std::vector<Setting> dropped_pins) {
   Outcome outcome;
   outcome.package = &package;
   std::map<std::string, bool> met;  // whether each copy was usable
@@ -162,7 +175,7 @@ Outcome Finder::search_for(const Package& package, const Demand& wished,
       const auto [copy, is_new] = met.emplace(identity_of(host(), package, install), false);
       if (copy->second) served = install.include_dir;
       if (!is_new) continue;
-      if (!outcome.chosen || depth_ == Depth::kEveryCopy) examine(package, wished, install);
+      if (!outcome.chosen || depth_ == Depth::kEveryCopy) examine(package, preferred, install);
       copy->second = install.usable();
       if (install.usable()) served = install.include_dir;
       if (install.usable() && !outcome.chosen) {
@@ -175,7 +188,7 @@ Outcome Finder::search_for(const Package& package, const Demand& wished,
     attempt.repeats = !found_nothing && attempt.installs.empty();
     // A project's default for a hint is only a guess.
     const auto is_guess = [&] {
-      return inputs_.given(place.origin).value_or(Given{}).owner == Owner::kProject;
+      return inputs_.given(place.origin).value_or(Setting{}).owner == Owner::kProject;
     };
     if (is_failed_hint && !outcome.chosen && !attempt.repeats && !is_guess()) {
       warn_of_failed_hint(attempt, outcome);
@@ -204,7 +217,7 @@ Outcome Finder::search_for(const Package& package, const Demand& wished,
       dropped_pins.push_back(pin.given);
       settings += (settings.empty() ? "" : " with ") + pin.given.describe();
     }
-    outcome = search_for(package, wished, std::move(dropped_pins));
+    outcome = search_for(package, preferred, std::move(dropped_pins));
     outcome.notes.push_back(settings + " is passed over: " + why);
     return outcome;
   }
@@ -215,14 +228,24 @@ Outcome Finder::search_for(const Package& package, const Demand& wished,
     if (ended || !outcome.chosen || depth_ == Depth::kEveryCopy) return !ended;
     return package.mentions_rivals && outcome.chosen->tier > Tier::kHint && tier <= Tier::kModule;
   };
+  const auto locate = package.locate != nullptr ? package.locate : locate_in_place;
+  bool awaits_whole = !package.part_of.empty();
   if (goes_on(Tier::kHint)) {
-    search_.each_place(package.name, package.whereabouts, [&](const Place& place) {
+    search_.each_place(package.name, package.search_hints, [&](const Place& place) {
+      // After its own hints, a part is looked for where the whole was found.
+      if (place.tier > Tier::kHint && std::exchange(awaits_whole, false)) {
+        if (const auto& whole = find(package_named(package.part_of, "")).chosen) {
+          const Place beside =
+              place_at(host(), parent_of(whole->library), whole->origin, whole->tier);
+          if (auto found = locate(*this, package, beside); !found.empty())
+            try_place(beside, std::move(found));
+        }
+      }
       if (!goes_on(place.tier)) return false;
       // Rivals are those that a shell offers: on PATH, or in an environment.
       const bool is_rival_only = outcome.chosen && depth_ == Depth::kFirstUsable;
       if (is_rival_only && place.tier == Tier::kModule && place.program_dir.empty()) return true;
-      try_place(place, (package.locate != nullptr ? package.locate : locate_in_place)(
-                           *this, package, place));
+      try_place(place, locate(*this, package, place));
       return goes_on(place.tier);
     });
   }
@@ -232,7 +255,7 @@ Outcome Finder::search_for(const Package& package, const Demand& wished,
     outcome.refusal = most_telling_refusal(host(), outcome);
     if (outcome.refusal.fix.empty())
       outcome.refusal.fix = install_advice(*this, package, outcome.refusal.reason);
-    if (outcome.pinned_by && outcome.refusal.reason != "opaque-wrapper")
+    if (outcome.pinned_by && outcome.refusal.reason != Reason::kOpaqueWrapper)
       outcome.refusal = blame_pins(pins, outcome.refusal);
   }
   return outcome;
@@ -241,16 +264,16 @@ Outcome Finder::search_for(const Package& package, const Demand& wished,
 const Outcome& Finder::find(const Package& package) {
   if (const auto known = outcomes_.find(package.name); known != outcomes_.end())
     return known->second;
-  const Demand& wished = request(package).wished;
-  Outcome outcome = search_for(package, wished);
-  if (!outcome.chosen && !wished.empty()) {
+  const Requirement& preferred = options(package).preferred;
+  Outcome outcome = search_for(package, preferred);
+  if (!outcome.chosen && !preferred.empty()) {
     Refusal unmet = std::move(outcome.refusal);
     outcome = search_for(package, {});
     if (outcome.chosen) {
-      outcome.unmet_wish = std::move(unmet);
+      outcome.unmet_preference = std::move(unmet);
       // Symbols that were asked for and are there still count, one by one.
       Install partly = *outcome.chosen;
-      check_demand(host(), package, wished, partly);
+      check_requirement(host(), package, preferred, partly);
       outcome.chosen->features = partly.features;
     }
   }

@@ -5,7 +5,7 @@
 
 #include "core/binary/loader.h"
 #include "core/model/outcome.h"
-#include "core/resolve/demand.h"
+#include "core/resolve/requirement.h"
 #include "core/search/cuda_toolkit.h"
 
 namespace clusterdetect {
@@ -16,9 +16,9 @@ enum class Depth {
 };
 
 // What the project wants of one package.
-struct Request {
-  Demand required;
-  Demand wished;  // if no copy meets it, the first usable one is taken all the same
+struct FindOptions {
+  Requirement required;
+  Requirement preferred;  // if no copy meets it, the first usable one is taken all the same
   bool prefers_static = false;
   bool for_stock_module = false;  // CMake's own Find module is about to read the entries
   // The project may never read a pin in the environment, so one that cannot work is passed over.
@@ -31,7 +31,7 @@ class Finder {
   Finder(const Inputs& inputs, const Toolchain& toolchain, Depth depth);
 
   // To be filled in before anything is searched for.
-  Request& request(const Package& package) { return requests_[package.name]; }
+  FindOptions& options(const Package& package) { return options_[package.name]; }
   const Outcome& find(const Package& package);
   // The install that a header directory, a library file or both belong to, usable or not.
   Install examine_copy(const Package& package, const std::string& include_dir,
@@ -47,9 +47,9 @@ class Finder {
   const CudaToolkit& cuda();
 
  private:
-  Outcome search_for(const Package& package, const Demand& wished,
-                     std::vector<Given> dropped_pins = {});
-  void examine(const Package& package, const Demand& wished, Install& install);
+  Outcome search_for(const Package& package, const Requirement& preferred,
+                     std::vector<Setting> dropped_pins = {});
+  void examine(const Package& package, const Requirement& preferred, Install& install);
 
   const Inputs& inputs_;
   const Toolchain& toolchain_;
@@ -58,7 +58,7 @@ class Finder {
   Loader loader_;
   std::optional<Loader> sysroot_loader_;
   std::optional<CudaToolkit> cuda_;
-  std::map<std::string, Request> requests_;
+  std::map<std::string, FindOptions> options_;
   std::map<std::string, Outcome> outcomes_;
 };
 

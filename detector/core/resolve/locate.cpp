@@ -23,7 +23,8 @@ Strings library_files(Finder& finder, const Package& package, const Strings& dir
   }
   Strings files;
   for (const auto& directory : directories) {
-    if (!host.is_directory(directory) || finder.search().confines().ignores_directory(directory))
+    if (!host.is_directory(directory) ||
+        finder.search().root_path_filter().ignores_directory(directory))
       continue;
     for (const auto& name : names) {
       std::string path = join_path(directory, name);
@@ -35,17 +36,26 @@ Strings library_files(Finder& finder, const Package& package, const Strings& dir
   }
   // Listing is slow in large directories, so an unknown SONAME is the last thing tried.
   for (std::size_t i = 0; has_header && files.empty() && i < directories.size(); ++i) {
-    if (finder.search().confines().ignores_directory(directories[i])) continue;
+    if (finder.search().root_path_filter().ignores_directory(directories[i])) continue;
     for (const auto& name :
          host.list(directories[i], "lib" + package.libraries[0] + ".so.[0-9]*")) {
       files.push_back(join_path(directories[i], name));
     }
   }
-  if (finder.request(package).prefers_static) {
+  if (finder.options(package).prefers_static) {
     std::stable_partition(files.begin(), files.end(),
                           [](const std::string& file) { return ends_with(file, ".a"); });
   }
   return files;
+}
+
+Strings with_subdirs(Finder& finder, Strings directories, const Strings& subdirs) {
+  for (const auto& directory : subdirs.empty() ? Strings{} : directories) {
+    for (const auto& subdir : subdirs)
+      append(directories,
+             finder.host().glob(join_path(directory, finder.search().for_target(subdir))));
+  }
+  return directories;
 }
 
 bool is_whole(const std::vector<Install>& installs) {
@@ -86,7 +96,8 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
   Host& host = finder.host();
   Install found = install_at(place);
   for (const auto& directory : include_dirs) {
-    if (!found.include_dir.empty() || finder.search().confines().ignores_directory(directory))
+    if (!found.include_dir.empty() ||
+        finder.search().root_path_filter().ignores_directory(directory))
       continue;
     const std::string header = join_path(directory, package.header);
     const FileKind kind = host.stat(header).kind;
@@ -95,7 +106,7 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
       return {found};
     }
     if (kind == FileKind::kBrokenLink)
-      found.refuse("dangling-link", header + " is a link to nothing");
+      found.refuse(Reason::kDanglingLink, header + " is a link to nothing");
     if (kind == FileKind::kFile || kind == FileKind::kBrokenLink) found.include_dir = directory;
   }
   const Strings files =
@@ -103,17 +114,18 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
   if (files.empty() && found.include_dir.empty()) return {};
   if (place.outside_sysroot) {
     const std::string& sysroot = finder.toolchain().sysroot;
-    found.refuse("outside-sysroot", place.prefix + " has " + package.name + ", but is outside " +
-                                        (sysroot.empty() ? "the build's own prefixes"
-                                                         : "the compiler's sysroot " + sysroot));
+    found.refuse(
+        Reason::kOutsideSysroot,
+        place.prefix + " has " + package.name + ", but is outside " +
+            (sysroot.empty() ? "the build's own prefixes" : "the compiler's sysroot " + sysroot));
   }
   if (files.empty()) {
-    found.refuse("no-library",
+    found.refuse(Reason::kNoLibrary,
                  place.prefix + " has " + package.header + " but no lib" + package.libraries[0]);
     return {found};
   }
   if (found.include_dir.empty()) {
-    found.refuse("runtime-only",
+    found.refuse(Reason::kRuntimeOnly,
                  place.prefix + " has " + name_of(files[0]) + " but no " + package.header);
   }
   std::vector<Install> installs(found.usable() ? files.size() : 1, found);
@@ -124,8 +136,10 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
 std::vector<Install> locate_in_place(Finder& finder, const Package& package, const Place& place) {
   Host& host = finder.host();
   if (host.stat(place.prefix).kind == FileKind::kAbsent) return {};
-  const Strings include_dirs = include_dirs_in(finder, place);
-  const Strings library_dirs = library_dirs_in(finder, place);
+  const Strings include_dirs =
+      with_subdirs(finder, include_dirs_in(finder, place), package.search_hints.include_subdirs);
+  const Strings library_dirs =
+      with_subdirs(finder, library_dirs_in(finder, place), package.search_hints.library_subdirs);
   std::vector<Install> best = pair_up(finder, package, place, include_dirs, library_dirs);
   const auto consider = [&](const Strings& includes, const Strings& libraries) {
     auto other = pair_up(finder, package, place, includes, libraries);
@@ -134,10 +148,10 @@ std::vector<Install> locate_in_place(Finder& finder, const Package& package, con
   // Half an install may have a .pc file that says where the rest is.
   for (std::size_t i = 0; !best.empty() && !is_whole(best) && i < library_dirs.size(); ++i) {
     const Place named = finder.search().pkg_config_place(join_path(library_dirs[i], "pkgconfig"),
-                                                         package.whereabouts);
+                                                         package.search_hints);
     if (is_within(named.prefix, place.prefix)) consider(named.include_dirs, named.library_dirs);
   }
-  for (const auto& pattern : package.whereabouts.sub_prefixes) {
+  for (const auto& pattern : package.search_hints.sub_prefixes) {
     const std::string inner = finder.search().for_target(pattern);
     if (is_whole(best) ||
         !host.is_directory(join_path(place.prefix, inner.substr(0, inner.find('/')))))
@@ -146,7 +160,7 @@ std::vector<Install> locate_in_place(Finder& finder, const Package& package, con
     sub_place.prefix = join_path(place.prefix, inner);
     consider(include_dirs_in(finder, sub_place), library_dirs_in(finder, sub_place));
   }
-  for (const auto& build_dir : package.whereabouts.build_dirs) {
+  for (const auto& build_dir : package.search_hints.build_dirs) {
     if (is_whole(best) || place.tier > Tier::kPrefixPath) break;
     const std::string libraries = finder.inputs().path(join_path(place.prefix, build_dir));
     if (!host.is_directory(libraries)) continue;

@@ -19,8 +19,8 @@ bool is_driver_library(const std::string& name) {
 // These come with every toolchain. Only their symbol versions are in doubt.
 bool is_toolchain_library(const std::string& name) {
   return starts_with(name, "ld-linux") || starts_with(name, "ld64.so") ||
-         contains(" libc libm libdl librt libutil libpthread libgcc_s libstdc++ ",
-                  " " + name.substr(0, name.find(".so")) + " ");
+         has({"libc", "libm", "libdl", "librt", "libutil", "libpthread", "libgcc_s", "libstdc++"},
+             name.substr(0, name.find(".so")));
 }
 
 bool is_taken_for_granted(const std::string& name) {
@@ -48,7 +48,7 @@ Strings companion_dirs(Finder& finder) {
   for (const auto& environment : finder.search().environments().in_order) {
     directories.push_back(join_path(environment.prefix, "lib"));
   }
-  for (const auto& root : finder.search().confines().roots()) {
+  for (const auto& root : finder.search().root_path_filter().roots()) {
     append(directories, default_library_directories(toolchain.architecture, root));
   }
   append(directories, toolchain.link_directories);
@@ -90,11 +90,11 @@ class SharedNeeds {
         }
       }
       install_.refuse(
-          "missing-dependency", needs + ", which is nowhere on the search path",
+          Reason::kMissingDependency, needs + ", which is nowhere on the search path",
           "install what provides " + need.name + ", or add its directory to LD_LIBRARY_PATH");
     } else if (const Binary& binary = linker_.binary(need.path);
                binary.kind != BinaryKind::kShared) {
-      install_.refuse("missing-dependency",
+      install_.refuse(Reason::kMissingDependency,
                       needs + ", and " + need.path + " is damaged: " +
                           (binary.problem.empty() ? "it is no shared library" : binary.problem),
                       "reinstall what provides " + need.name);
@@ -154,7 +154,7 @@ class SharedNeeds {
       const bool of_toolchain = is_toolchain_library(need.library);
       // glibc's lesser libraries gain no version that libc and libm do not.
       if (of_toolchain &&
-          !contains("libc.so.6 libm.so.6 libstdc++.so.6 libgcc_s.so.1", need.library))
+          !has({"libc.so.6", "libm.so.6", "libstdc++.so.6", "libgcc_s.so.1"}, need.library))
         continue;
       std::string provider = of_toolchain ? toolchain_copy(need.library) : "";
       for (const auto& loaded : closure_) {
@@ -173,11 +173,11 @@ class SharedNeeds {
                                       lack(finder_.loader(), running));
         }
       } else if (!of_toolchain) {
-        install_.refuse("missing-dependency", lack(linker_, provider),
+        install_.refuse(Reason::kMissingDependency, lack(linker_, provider),
                         "take both libraries from one source");
       } else if (!borrows_own_runtime(need)) {
         const bool is_glibc = starts_with(need.version, "GLIBC_");
-        install_.refuse("abi-mismatch", lack(linker_, provider),
+        install_.refuse(Reason::kAbiMismatch, lack(linker_, provider),
                         is_glibc ? "use a newer sysroot (with conda, a newer sysroot_linux-64), or "
                                    "a copy built for this glibc"
                                  : "use a newer compiler, or a copy built with this one");
@@ -206,7 +206,7 @@ void check_position(Finder& finder, Install& install) {
   } else if (!members.not_for_pie.empty() ||
              (!members.not_for_shared.empty() && toolchain.builds_shared)) {
     install.refuse(
-        "not-pic",
+        Reason::kNotPic,
         names(members.not_for_pie.empty() ? members.not_for_shared : members.not_for_pie),
         "build it as a shared library or with -fPIC, or link only executables, with -no-pie");
   } else if (!members.not_for_shared.empty()) {
@@ -248,12 +248,12 @@ std::string find_plain_library(Finder& finder, const Install& install, const std
 }
 
 void link_with(Finder& finder, Install& install, const std::string& name) {
-  if (contains(" pthread dl rt m util atomic stdc++ ", " " + name + " "))
+  if (has({"pthread", "dl", "rt", "m", "util", "atomic", "stdc++"}, name))
     return add_once(install.link_libraries, name);
   const std::string library = find_plain_library(finder, install, name);
   add_once(install.link_libraries, library);
   if (library.empty()) {
-    install.refuse("missing-dependency",
+    install.refuse(Reason::kMissingDependency,
                    install.library + " must be linked with lib" + name + ", which was not found",
                    "install lib" + name + " with its development files, or use a shared build");
   }
@@ -271,7 +271,7 @@ void check_needs(Finder& finder, const Package& package, Install& install) {
   if (!install.is_static) return SharedNeeds(finder, install).check();
   check_position(finder, install);
   // An archive does not say what it needs, but its .pc file may.
-  for (const auto& pc_name : package.whereabouts.pkg_config_names) {
+  for (const auto& pc_name : package.search_hints.pkg_config_names) {
     const Strings names =
         read_pkg_config(finder.host(), parent_of(install.library) + "/pkgconfig", pc_name)
             .libraries;

@@ -42,28 +42,29 @@ class PinnedInstall {
   void take(const Pin& pin) {
     if (pin.paths.empty() || !result_.usable()) return;
     add_once(pins_.used, pin.given.name);
-    const std::string path = pin.role == "include" ? pin.paths[0] : main_path(pin, package_);
+    const std::string path = pin.role == Role::kInclude ? pin.paths[0] : main_path(pin, package_);
     if (result_.origin.empty()) {
       result_.origin = pin.given.name;
       result_.prefix = place_at(host_, path, "", Tier::kPin).prefix;
     }
     if (host_.stat(path).kind == FileKind::kAbsent) {
-      result_.refuse("not-found", path + " does not exist");
-    } else if (pin.role == "include") {
+      result_.refuse(Reason::kNotFound, path + " does not exist");
+    } else if (pin.role == Role::kInclude) {
       take_include(pin);
     } else if (host_.is_directory(path) || is_component(pin, path)) {
       library_place_ =
           place_at(host_, host_.is_directory(path) ? path : parent_of(path), "", Tier::kPin);
     } else if (!library_.empty() && !host_.same_file(library_, path)) {
-      result_.refuse("conflicting-pins", library_ + " and " + path + " are different libraries");
+      result_.refuse(Reason::kConflictingPins,
+                     library_ + " and " + path + " are different libraries");
     } else {
       library_ = path;
       library_place_ = place_at(host_, parent_of(path), "", Tier::kPin);
     }
   }
 
-  [[nodiscard]] bool lacks(const std::string& role) const {
-    return role == "include" ? include_dir_.empty() : library_place_.prefix.empty();
+  [[nodiscard]] bool lacks(Role role) const {
+    return role == Role::kInclude ? include_dir_.empty() : library_place_.prefix.empty();
   }
 
   std::vector<Install> installs() {
@@ -76,15 +77,15 @@ class PinnedInstall {
     auto found = complete(place);
     // In a source tree, the libraries are two levels below the headers' prefix.
     for (int up = 0; up < 2 && !found.empty() && found[0].include_dir.empty() &&
-                     !package_.whereabouts.build_dirs.empty() && contains(place.prefix, "build");
+                     !package_.search_hints.build_dirs.empty() && contains(place.prefix, "build");
          ++up) {
       place.prefix = parent_of(place.prefix);
       if (auto wider = complete(place); !wider.empty() && !wider[0].include_dir.empty())
         found = wider;
     }
     if (found.empty()) {
-      result_.refuse("not-found", place.prefix + " has no " + package_.header + " and no lib" +
-                                      package_.libraries[0]);
+      result_.refuse(Reason::kNotFound, place.prefix + " has no " + package_.header +
+                                            " and no lib" + package_.libraries[0]);
       return {result_};
     }
     return found;
@@ -93,10 +94,10 @@ class PinnedInstall {
  private:
   [[nodiscard]] bool is_component(const Pin& pin, const std::string& path) const {
     const auto names_it = [&](const EntryName& entry) {
-      return entry.role != "library" &&
-             starts_with(name_of(path), "lib" + package_.libraries[0] + "_" + entry.role);
+      return entry.role == Role::kComponent &&
+             starts_with(name_of(path), "lib" + package_.libraries[0] + "_" + entry.component);
     };
-    return pin.role != "library" ||
+    return pin.role != Role::kLibrary ||
            std::any_of(package_.entries.begin(), package_.entries.end(), names_it);
   }
 
@@ -106,9 +107,9 @@ class PinnedInstall {
       if (directory.empty()) directory = meant_include_dir(finder_, package_, path);
     }
     if (directory.empty()) {
-      result_.refuse("not-found", pin.paths[0] + " has no " + package_.header);
+      result_.refuse(Reason::kNotFound, pin.paths[0] + " has no " + package_.header);
     } else if (!include_dir_.empty() && !host_.same_file(include_dir_, directory)) {
-      result_.refuse("conflicting-pins",
+      result_.refuse(Reason::kConflictingPins,
                      include_dir_ + " and " + directory + " hold different headers");
     } else {
       include_dir_ = directory;
@@ -118,10 +119,10 @@ class PinnedInstall {
   // NCCL_INCLUDE_DIR has its customary partner NCCL_LIB_DIR.
   [[nodiscard]] Place place_of_headers() const {
     const Inputs& inputs = finder_.inputs();
-    const Whereabouts& whereabouts = package_.whereabouts;
-    for (std::size_t i = 0; i < whereabouts.library_hints.size(); ++i) {
-      const std::string libraries = inputs.path(inputs.value(whereabouts.library_hints[i]));
-      if (has(pins_.used, whereabouts.include_hints[i]) && !libraries.empty()) {
+    const SearchHints& search_hints = package_.search_hints;
+    for (std::size_t i = 0; i < search_hints.library_hints.size(); ++i) {
+      const std::string libraries = inputs.path(inputs.value(search_hints.library_hints[i]));
+      if (has(pins_.used, search_hints.include_hints[i]) && !libraries.empty()) {
         return place_at(host_, libraries, "", Tier::kPin);
       }
     }
@@ -137,7 +138,7 @@ class PinnedInstall {
     const auto beside = locate_in_place(finder_, package_, place);
     if (!beside.empty()) install.include_dir = beside[0].include_dir;
     if (install.include_dir.empty()) {
-      install.refuse("runtime-only",
+      install.refuse(Reason::kRuntimeOnly,
                      place.prefix + " has " + name_of(library_) + " but no " + package_.header);
     }
     return {install};
@@ -165,7 +166,7 @@ Owner Pins::owner() const {
 
 bool is_selected_now(const Inputs& inputs, const Package& package) {
   Strings selectors = {package.name + "_ROOT", upper(package.name) + "_ROOT"};
-  append(selectors, package.whereabouts.root_hints);
+  append(selectors, package.search_hints.root_hints);
   append(selectors, package.selectors);
   const Strings typed = split(inputs.variable("ClusterDetect__TYPED"), ";");
   return std::any_of(selectors.begin(), selectors.end(), [&](const std::string& name) {
@@ -173,21 +174,21 @@ bool is_selected_now(const Inputs& inputs, const Package& package) {
   });
 }
 
-Pins read_pins(Finder& finder, const Package& package, const std::vector<Given>& ignored) {
+Pins read_pins(Finder& finder, const Package& package, const std::vector<Setting>& ignored) {
   const Inputs& inputs = finder.inputs();
   Pins pins;
   for (const auto& given : ignored) pins.ignored.push_back(given.name);
   for (const auto& entry : package.entries) {
     auto given = inputs.given(entry.name);
     if (!given || has(pins.ignored, entry.name)) continue;
-    if (given->from_environment && finder.request(package).doubts_environment)
+    if (given->from_environment && finder.options(package).doubts_environment)
       given->owner = Owner::kInherited;
-    Pin pin = {*given, entry.role, {}};
+    Pin pin = {*given, entry.role, entry.component, {}};
     for (const auto& item : inputs.paths(given->value, ";")) {
       const bool was_bare =
           !contains(given->value, "/") || !contains(given->value, "/" + name_of(item));
       const bool is_name = was_bare && finder.host().stat(item).kind == FileKind::kAbsent;
-      if (!is_name || entry.role == "include") pin.paths.push_back(item);
+      if (!is_name || entry.role == Role::kInclude) pin.paths.push_back(item);
     }
     pins.all.push_back(std::move(pin));
   }
@@ -215,8 +216,8 @@ std::vector<Install> locate_pinned(Finder& finder, const Package& package, Pins&
   }
   auto installs = pinned.installs();
   const bool has_variables = !installs.empty();
-  if (has_variables && installs[0].refusal.reason != "runtime-only" &&
-      installs[0].refusal.reason != "no-library") {
+  if (has_variables && installs[0].refusal.reason != Reason::kRuntimeOnly &&
+      installs[0].refusal.reason != Reason::kNoLibrary) {
     return installs;
   }
   // The environment may only supply the half that the variables' install lacks.
@@ -231,10 +232,10 @@ std::string entry_value(const Install& install, const EntryName& entry) {
       special != install.more_entries.end()) {
     return special->second;
   }
-  if (entry.role == "include") return install.include_last ? "" : install.include_dir;
-  if (entry.role == "library") return install.library;
+  if (entry.role == Role::kInclude) return install.include_last ? "" : install.include_dir;
+  if (entry.role == Role::kLibrary) return install.library;
   for (const auto& component : install.components) {
-    if (component.name == entry.role) return component.library;
+    if (component.name == entry.component) return component.library;
   }
   const auto program = install.programs.find(entry.role);
   return program == install.programs.end() ? "" : program->second;
@@ -245,9 +246,9 @@ void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome) {
   for (const auto& pin : pins.all) {
     // A launcher need not belong to the install: srun belongs to none.
     const std::string launcher =
-        pin.role == "launcher" ? finder.inputs().program(pin.given.value) : "";
+        pin.role == Role::kLauncher ? finder.inputs().program(pin.given.value) : "";
     if (!launcher.empty()) chosen.programs[pin.role] = launcher;
-    const std::string meant = entry_value(chosen, {pin.given.name, pin.role});
+    const std::string meant = entry_value(chosen, {pin.given.name, pin.role, pin.component});
     const auto is_meant = [&](const std::string& typed) {
       return has(split(meant, ";"), tidy_path(typed));
     };
@@ -259,7 +260,7 @@ void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome) {
     }
     const bool is_overruled =
         pin.given.from_environment && outcome.pinned_by && !has(pins.used, pin.given.name);
-    // PyTorch keeps the CUDA library in Gloo_LIBRARY.
+    // Some projects keep a component's library in the entry for the main one.
     const auto is_typed = [&](const Component& component) {
       return has(pin.paths, component.library);
     };

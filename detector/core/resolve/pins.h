@@ -9,8 +9,9 @@ namespace clusterdetect {
 bool is_selected_now(const Inputs& inputs, const Package& package);
 
 struct Pin {
-  Given given;
-  std::string role;
+  Setting given;
+  Role role = Role::kLibrary;
+  std::string component;
   Strings paths;  // an entry may be a list; bare names such as "pthread" are left out
 };
 
@@ -18,14 +19,14 @@ struct Pins {
   std::vector<Pin> all;  // CMake variables first
   Strings used;          // the names of those that selected the install
   Strings ignored;
-  std::vector<Given> displaced;  // inherited entries, beside a pin of the user's
+  std::vector<Setting> displaced;  // inherited entries, beside a pin of the user's
 
   // The strongest owner among the used ones.
   [[nodiscard]] Owner owner() const;
 };
 
 // All but the `ignored` ones.
-Pins read_pins(Finder& finder, const Package& package, const std::vector<Given>& ignored);
+Pins read_pins(Finder& finder, const Package& package, const std::vector<Setting>& ignored);
 
 // The install that include and library pins select, usable or not. None without such pins.
 std::vector<Install> locate_pinned(Finder& finder, const Package& package, Pins& pins);

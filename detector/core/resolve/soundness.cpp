@@ -37,7 +37,7 @@ std::string follow_script(Finder& finder, const std::string& script, const Strin
   for (const auto& input : inputs) {
     files.push_back(script_input(finder, script, input));
     if (files.back().empty()) {
-      install.refuse("missing-dependency",
+      install.refuse(Reason::kMissingDependency,
                      "the linker script " + script + " names " + input + ", which is missing");
     }
   }
@@ -49,15 +49,16 @@ void check_paths(Finder& finder, const Package& package, Install& install) {
   for (const auto* path : {&install.include_dir, &install.library}) {
     const std::string hazard = path_hazard(*path, is_shared && path == &install.library);
     if (hazard.empty()) continue;
-    install.refuse("unsafe-path", percent_encode(*path, "\n") + " has " + hazard,
+    install.refuse(Reason::kUnsafePath, percent_encode(*path, "\n") + " has " + hazard,
                    "link to it from a plainer path, and set " + package.name + "_ROOT to that");
   }
-  const Confines& confines = finder.search().confines();
-  if (!confines.is_host_system(install.include_dir) && !confines.is_host_system(install.library))
+  const RootPathFilter& root_path_filter = finder.search().root_path_filter();
+  if (!root_path_filter.is_host_system(install.include_dir) &&
+      !root_path_filter.is_host_system(install.library))
     return;
   if (install.tier != Tier::kPin) {
     install.refuse(
-        "outside-sysroot",
+        Reason::kOutsideSysroot,
         install.library + " is the host's own, and the build has its own system libraries");
   } else if (!finder.toolchain().sysroot.empty() &&
              is_within(install.include_dir, "/usr/include")) {
@@ -87,7 +88,7 @@ std::string path_hazard(const std::string& path, bool goes_in_run_path) {
 void refuse_as_closed(Host& host, std::string path, Install& install) {
   while (host.stat(path).kind == FileKind::kUnreadable && !host.stat(path).is_link)
     path = parent_of(path);
-  install.refuse("unreadable", "cannot read " + path + ": permission denied",
+  install.refuse(Reason::kUnreadable, "cannot read " + path + ": permission denied",
                  "ask its owner for access");
 }
 
@@ -99,28 +100,28 @@ void check_library_file(Finder& finder, Install& install) {
     const FileKind kind = host.stat(path).kind;
     if (kind == FileKind::kBrokenLink) {
       return install.refuse(
-          "dangling-link",
+          Reason::kDanglingLink,
           path + " is a link to " + host.read_link(path).value_or("") + ", which leads to no file");
     }
     if (kind == FileKind::kUnreadable) return refuse_as_closed(host, path, install);
     if (kind == FileKind::kDirectory || kind == FileKind::kSpecial) {
-      return install.refuse("damaged", path + " is not a regular file");
+      return install.refuse(Reason::kDamaged, path + " is not a regular file");
     }
     const Binary& binary = finder.linker().binary(path);
     const std::string& wanted = finder.toolchain().architecture;
     if (binary.kind == BinaryKind::kUnreadable) {
-      install.refuse("unreadable", "cannot read " + path + ": " + lower(binary.problem),
+      install.refuse(Reason::kUnreadable, "cannot read " + path + ": " + lower(binary.problem),
                      "ask its owner for access");
     } else if (binary.kind == BinaryKind::kDamaged) {
-      install.refuse("damaged", path + " is damaged: " + binary.problem);
+      install.refuse(Reason::kDamaged, path + " is damaged: " + binary.problem);
     } else if (binary.kind == BinaryKind::kProgram || binary.kind == BinaryKind::kScript) {
-      install.refuse("damaged", path + " is a program, not a library");
+      install.refuse(Reason::kDamaged, path + " is a program, not a library");
     } else if (binary.kind == BinaryKind::kLinkerScript) {
       if (scripts == kMostScripts)
-        install.refuse("damaged", install.library + " is a loop of linker scripts");
+        install.refuse(Reason::kDamaged, install.library + " is a loop of linker scripts");
       path = follow_script(finder, path, binary.needed, install);
     } else if (!binary.architecture.empty() && !wanted.empty() && binary.architecture != wanted) {
-      install.refuse("wrong-architecture",
+      install.refuse(Reason::kWrongArchitecture,
                      path + " is for " + binary.architecture + ", and the build is for " + wanted);
     } else {
       if (binary.architecture.empty())
@@ -149,7 +150,8 @@ void check_soundness(Finder& finder, const Package& package, Install& install) {
                               " could not be verified");
     if (answer != Answer::kNo) return;
   }
-  install.refuse("missing-symbol", install.library + " does not define " + package.symbols[0]);
+  install.refuse(Reason::kMissingSymbol,
+                 install.library + " does not define " + package.symbols[0]);
 }
 
 void agree_on_version(const Package& package, Install& install, const std::string& of_header,
@@ -165,9 +167,9 @@ void agree_on_version(const Package& package, Install& install, const std::strin
                                                  " could not be verified");
   } else if (!starts_with(longer + ".", shorter + ".")) {
     install.version = of_library;
-    install.refuse("version-mismatch", join_path(install.include_dir, package.header) +
-                                           " is version " + of_header + ", but " + install.library +
-                                           " is " + of_library);
+    install.refuse(Reason::kVersionMismatch, join_path(install.include_dir, package.header) +
+                                                 " is version " + of_header + ", but " +
+                                                 install.library + " is " + of_library);
   }
 }
 

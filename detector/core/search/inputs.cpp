@@ -21,7 +21,7 @@ std::optional<bool> parse_switch(const std::string& value) {
   return {};
 }
 
-std::string Given::describe() const {
+std::string Setting::describe() const {
   return name + "=" + value + (from_environment ? " in the environment" : "");
 }
 
@@ -42,8 +42,8 @@ std::string Inputs::environment(const std::string& name) const {
   return cleaned(found == remembered_.end() ? host_.env(name).value_or("") : found->second);
 }
 
-std::vector<Given> Inputs::all_given(const std::string& name) const {
-  std::vector<Given> all;
+std::vector<Setting> Inputs::all_given(const std::string& name) const {
+  std::vector<Setting> all;
   if (auto value = variable(name); !value.empty()) {
     const Owner owner = has(inherited_, name)  ? Owner::kInherited
                         : has(projects_, name) ? Owner::kProject
@@ -57,17 +57,17 @@ std::vector<Given> Inputs::all_given(const std::string& name) const {
   return all;
 }
 
-std::optional<Given> Inputs::given(const std::string& name) const {
+std::optional<Setting> Inputs::given(const std::string& name) const {
   auto all = all_given(name);
   if (all.empty()) return {};
   return std::move(all[0]);
 }
 
 std::string Inputs::value(const std::string& name) const {
-  return given(name).value_or(Given{}).value;
+  return given(name).value_or(Setting{}).value;
 }
 
-std::optional<Given> Inputs::switch_setting(const std::string& name) const {
+std::optional<Setting> Inputs::switch_setting(const std::string& name) const {
   auto all = all_given(name);
   if (all.empty()) return {};
   return std::move(all[0].owner != Owner::kUser && all.back().owner == Owner::kUser ? all.back()

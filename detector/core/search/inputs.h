@@ -15,7 +15,7 @@ enum class Owner {
 };
 
 // A value that was given, and where: "NCCL_ROOT" for a CMake variable or the environment.
-struct Given {
+struct Setting {
   std::string name;
   std::string value;
   bool from_environment = false;
@@ -39,13 +39,13 @@ class Inputs {
   [[nodiscard]] std::string variable(const std::string& name) const;
   [[nodiscard]] std::string environment(const std::string& name) const;
   // The variable, then the environment's, as far as they are set.
-  [[nodiscard]] std::vector<Given> all_given(const std::string& name) const;
-  [[nodiscard]] std::optional<Given> given(const std::string& name) const;
+  [[nodiscard]] std::vector<Setting> all_given(const std::string& name) const;
+  [[nodiscard]] std::optional<Setting> given(const std::string& name) const;
   // The value of given(), or nothing.
   [[nodiscard]] std::string value(const std::string& name) const;
 
   // As given(), but the user's environment beats a variable that is not the user's.
-  [[nodiscard]] std::optional<Given> switch_setting(const std::string& name) const;
+  [[nodiscard]] std::optional<Setting> switch_setting(const std::string& name) const;
   // One of our switches. Throws InputError if the user gave it and it is neither on nor off.
   [[nodiscard]] std::optional<bool> switch_value(const std::string& name) const;
   // One of CMake's own booleans, read as if() reads it.

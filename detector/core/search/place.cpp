@@ -6,7 +6,7 @@ namespace clusterdetect {
 
 std::string prefix_of(const std::string& directory) {
   const auto is_standard = [](const std::string& name) {
-    return contains(" include lib lib64 lib32 bin sbin ", " " + name + " ");
+    return has({"include", "lib", "lib64", "lib32", "bin", "sbin"}, name);
   };
   const std::string name = name_of(directory);
   if (is_standard(name)) return parent_of(directory);

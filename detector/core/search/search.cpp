@@ -41,20 +41,19 @@ Search::Search(const Inputs& inputs, const Toolchain& toolchain)
       host_(inputs.host()),
       toolchain_(toolchain),
       environments_(read_environments(inputs)),
-      confines_(inputs, toolchain, environments_) {}
+      root_path_filter_(inputs, toolchain, environments_) {}
 
 Strings Search::input_names() {
-  Strings names = Confines::input_names();
-  append(
-      names,
-      split("CMAKE_PREFIX_PATH CMAKE_LIBRARY_PATH CMAKE_INCLUDE_PATH CMAKE_PROGRAM_PATH Torch_DIR "
-            "CMAKE_FIND_USE_PACKAGE_ROOT_PATH CMAKE_FIND_USE_CMAKE_PATH "
-            "CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH "
-            "CMAKE_SYSTEM_PREFIX_PATH CMAKE_SYSTEM_LIBRARY_PATH CMAKE_SYSTEM_INCLUDE_PATH "
-            "CMAKE_FIND_NO_INSTALL_PREFIX CMAKE_FIND_USE_INSTALL_PREFIX "
-            "CMAKE_FIND_USE_CMAKE_SYSTEM_PATH Python_EXECUTABLE Python3_EXECUTABLE "
-            "PYTHON_EXECUTABLE",
-            " "));
+  Strings names = RootPathFilter::input_names();
+  append(names,
+         split("CMAKE_PREFIX_PATH CMAKE_LIBRARY_PATH CMAKE_INCLUDE_PATH CMAKE_PROGRAM_PATH "
+               "CMAKE_FIND_USE_PACKAGE_ROOT_PATH CMAKE_FIND_USE_CMAKE_PATH "
+               "CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH "
+               "CMAKE_SYSTEM_PREFIX_PATH CMAKE_SYSTEM_LIBRARY_PATH CMAKE_SYSTEM_INCLUDE_PATH "
+               "CMAKE_FIND_NO_INSTALL_PREFIX CMAKE_FIND_USE_INSTALL_PREFIX "
+               "CMAKE_FIND_USE_CMAKE_SYSTEM_PATH Python_EXECUTABLE Python3_EXECUTABLE "
+               "PYTHON_EXECUTABLE",
+               " "));
   return names;
 }
 
@@ -75,20 +74,20 @@ std::string Search::for_target(const std::string& pattern) const {
 }
 
 void Search::add_wheels(Places& places, const std::string& site_packages,
-                        const Whereabouts& whereabouts, const std::string& origin,
+                        const SearchHints& search_hints, const std::string& origin,
                         Tier tier) const {
-  for (const auto& wheel : whereabouts.wheel_dirs) {
+  for (const auto& wheel : search_hints.wheel_dirs) {
     places.push_back(prefix_place(join_path(site_packages, wheel), origin, tier));
   }
 }
 
-Search::Places Search::hints(const std::string& package, const Whereabouts& whereabouts) const {
+Search::Places Search::hints(const std::string& package, const SearchHints& search_hints) const {
   Places places;
-  if (!whereabouts.compiler_name_start.empty() &&
-      starts_with(name_of(toolchain_.compiler), whereabouts.compiler_name_start)) {
+  if (!search_hints.compiler_name_start.empty() &&
+      starts_with(name_of(toolchain_.compiler), search_hints.compiler_name_start)) {
     places.push_back(place_at(host_, toolchain_.compiler, "the compiler", Tier::kHint));
   }
-  const auto add = [&](const Given& given) {
+  const auto add = [&](const Setting& given) {
     const bool is_command = ends_with(given.name, "CC") && !contains(given.value, "/");
     for (const auto& path :
          inputs_.paths(is_command ? inputs_.program(given.value) : given.value)) {
@@ -106,9 +105,9 @@ Search::Places Search::hints(const std::string& package, const Whereabouts& wher
     for (const auto& name : roots) add({name, inputs_.variable(name)});
     for (const auto& name : roots) add({name, inputs_.environment(name)});
   }
-  for (std::size_t i = 0; i < whereabouts.library_hints.size(); ++i) {
-    const std::string& include_hint = whereabouts.include_hints[i];
-    const std::string& library_hint = whereabouts.library_hints[i];
+  for (std::size_t i = 0; i < search_hints.library_hints.size(); ++i) {
+    const std::string& include_hint = search_hints.include_hints[i];
+    const std::string& library_hint = search_hints.library_hints[i];
     const std::string include = inputs_.path(inputs_.value(include_hint));
     const std::string library = inputs_.path(inputs_.value(library_hint));
     if (library.empty() && include.empty()) continue;
@@ -116,23 +115,26 @@ Search::Places Search::hints(const std::string& package, const Whereabouts& wher
                                      : place_at(host_, library, library_hint, Tier::kHint));
     if (!include.empty()) places.back().include_dirs = {include, join_path(include, "include")};
   }
-  for (const auto& name : whereabouts.root_hints) {
+  for (const auto& name : search_hints.root_hints) {
     for (const auto& given : inputs_.all_given(name)) add(given);
   }
   add_config_dir(inputs_.environment(package + "_DIR"));
   return places;
 }
 
-Search::Places Search::prefix_paths(const Whereabouts& whereabouts) const {
+Search::Places Search::prefix_paths(const SearchHints& search_hints) const {
   constexpr Tier kTier = Tier::kPrefixPath;
   Places places;
-  // A build against an installed torch takes the wheels that this torch loads.
-  const auto add_beside_torch = [&](const std::string& path, const char* origin) {
-    const auto at = (path + "/").find("-packages/torch/");
-    if (at != std::string::npos)
-      add_wheels(places, path.substr(0, at + 9), whereabouts, origin, kTier);
+  // A build against another installed wheel takes the wheels that this one loads.
+  const auto add_beside_users = [&](const std::string& path, const std::string& origin) {
+    for (const auto& user : search_hints.wheel_users) {
+      const auto at = (path + "/").find("-packages/" + lower(user) + "/");
+      if (at != std::string::npos)
+        add_wheels(places, path.substr(0, at + 9), search_hints, origin, kTier);
+    }
   };
-  add_beside_torch(inputs_.variable("Torch_DIR"), "Torch_DIR");
+  for (const auto& user : search_hints.wheel_users)
+    add_beside_users(inputs_.variable(user + "_DIR"), user + "_DIR");
   for (const auto read : {&Inputs::variable, &Inputs::environment}) {
     if (!inputs_.cmake_flag(read == &Inputs::variable ? "CMAKE_FIND_USE_CMAKE_PATH"
                                                       : "CMAKE_FIND_USE_CMAKE_ENVIRONMENT_PATH",
@@ -141,15 +143,15 @@ Search::Places Search::prefix_paths(const Whereabouts& whereabouts) const {
     }
     for (const auto& prefix : inputs_.paths((inputs_.*read)("CMAKE_PREFIX_PATH"))) {
       places.push_back(prefix_place(prefix, "CMAKE_PREFIX_PATH", kTier));
-      add_beside_torch(prefix, "CMAKE_PREFIX_PATH");
+      add_beside_users(prefix, "CMAKE_PREFIX_PATH");
       if (ends_with(prefix, "-packages"))
-        add_wheels(places, prefix, whereabouts, "CMAKE_PREFIX_PATH", kTier);
+        add_wheels(places, prefix, search_hints, "CMAKE_PREFIX_PATH", kTier);
     }
     for (const auto& [name, kind] : {std::pair{"CMAKE_LIBRARY_PATH", &Place::library_dirs},
                                      std::pair{"CMAKE_INCLUDE_PATH", &Place::include_dirs}}) {
       add_directories(places, inputs_.paths((inputs_.*read)(name)), kind, name, kTier);
     }
-    if (!whereabouts.path_comes_first) continue;
+    if (!search_hints.path_comes_first) continue;
     for (const auto& directory : inputs_.paths((inputs_.*read)("CMAKE_PROGRAM_PATH"))) {
       places.push_back(prefix_place(prefix_of(directory), "CMAKE_PROGRAM_PATH", kTier));
       places.back().program_dir = directory;
@@ -158,18 +160,19 @@ Search::Places Search::prefix_paths(const Whereabouts& whereabouts) const {
   return places;
 }
 
-Search::Places Search::wheels_in(const Environment& active, const Whereabouts& whereabouts) const {
+Search::Places Search::wheels_in(const Environment& active, const SearchHints& search_hints) const {
   Places places;
-  if (whereabouts.wheel_dirs.empty()) return places;
+  if (search_hints.wheel_dirs.empty()) return places;
   for (const auto& site_packages : site_packages_of(host_, active.prefix)) {
-    add_wheels(places, site_packages, whereabouts, active.origin, Tier::kEnvironment);
+    add_wheels(places, site_packages, search_hints, active.origin, Tier::kEnvironment);
   }
   return places;
 }
 
-Place Search::pkg_config_place(const std::string& directory, const Whereabouts& whereabouts) const {
+Place Search::pkg_config_place(const std::string& directory,
+                               const SearchHints& search_hints) const {
   Place place;
-  for (const auto& name : whereabouts.pkg_config_names) {
+  for (const auto& name : search_hints.pkg_config_names) {
     if (!host_.is_directory(directory) || !host_.is_file(directory + "/" + name + ".pc")) continue;
     const PkgConfig parsed = read_pkg_config(host_, directory, name);
     const std::string sysroot = inputs_.path(inputs_.environment("PKG_CONFIG_SYSROOT_DIR"));
@@ -192,13 +195,13 @@ Place Search::pkg_config_place(const std::string& directory, const Whereabouts& 
   return place;
 }
 
-Search::Places Search::module_exports(const Whereabouts& whereabouts) const {
+Search::Places Search::module_exports(const SearchHints& search_hints) const {
   constexpr Tier kTier = Tier::kModule;
   Places places;
   const auto listed = [this](const char* name) { return inputs_.paths(inputs_.environment(name)); };
   for (const char* name : {"PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR"}) {
     for (const auto& directory : listed(name)) {
-      Place place = pkg_config_place(directory, whereabouts);
+      Place place = pkg_config_place(directory, search_hints);
       place.origin = name;
       place.tier = kTier;
       if (!place.prefix.empty()) places.push_back(std::move(place));
@@ -210,8 +213,8 @@ Search::Places Search::module_exports(const Whereabouts& whereabouts) const {
   for (const char* name : {"LIBRARY_PATH", "LD_LIBRARY_PATH"}) {
     add_directories(places, listed(name), &Place::library_dirs, name, kTier);
   }
-  for (const auto& directory : whereabouts.wheel_dirs.empty() ? Strings{} : listed("PYTHONPATH")) {
-    add_wheels(places, directory, whereabouts, "PYTHONPATH", kTier);
+  for (const auto& directory : search_hints.wheel_dirs.empty() ? Strings{} : listed("PYTHONPATH")) {
+    add_wheels(places, directory, search_hints, "PYTHONPATH", kTier);
   }
   return places;
 }
@@ -231,14 +234,14 @@ Search::Places Search::program_path(bool with_system) const {
   return places;
 }
 
-Search::Places Search::toolkits(const Whereabouts& whereabouts) const {
+Search::Places Search::toolkits(const SearchHints& search_hints) const {
   Places places;
-  for (const auto& name : whereabouts.toolkit_roots) {
+  for (const auto& name : search_hints.toolkit_roots) {
     std::string root = inputs_.path(inputs_.value(name));
     if (root.empty()) continue;
     if (host_.is_file(root)) root = prefix_of(parent_of(root));
     places.push_back(prefix_place(root, name, Tier::kToolkit));
-    for (const auto& pattern : whereabouts.toolkit_dirs) {
+    for (const auto& pattern : search_hints.toolkit_dirs) {
       for (const auto& prefix : host_.glob(join_path(root, for_target(pattern)))) {
         places.push_back(prefix_place(inputs_.path(prefix), name, Tier::kToolkit));
       }
@@ -280,9 +283,9 @@ Search::Places Search::system_prefixes() const {
   return places;
 }
 
-Search::Places Search::well_known(const Whereabouts& whereabouts) const {
+Search::Places Search::well_known(const SearchHints& search_hints) const {
   Places places;
-  for (const auto& pattern : whereabouts.vendor_dirs) {
+  for (const auto& pattern : search_hints.vendor_dirs) {
     const auto add = [&](const std::string& root) {
       for (const auto& prefix : host_.glob(root + for_target(pattern))) {
         places.push_back(prefix_place(prefix, "well-known directory", Tier::kSystem));
@@ -291,22 +294,22 @@ Search::Places Search::well_known(const Whereabouts& whereabouts) const {
     if (!toolchain_.sysroot.empty()) add(toolchain_.sysroot);
     add("");
   }
-  if (whereabouts.wheel_dirs.empty()) return places;
+  if (search_hints.wheel_dirs.empty()) return places;
   const std::string home = inputs_.environment("HOME");
   for (const auto& pattern : {home + "/.local/lib/python3*/site-packages",
                               std::string("/usr/local/lib/python3*/*-packages")}) {
     for (const auto& site_packages : host_.glob(pattern)) {
-      add_wheels(places, site_packages, whereabouts, "system Python", Tier::kSystem);
+      add_wheels(places, site_packages, search_hints, "system Python", Tier::kSystem);
     }
   }
   return places;
 }
 
-void Search::each_place(const std::string& package, const Whereabouts& whereabouts,
+void Search::each_place(const std::string& package, const SearchHints& search_hints,
                         const std::function<bool(const Place&)>& visit) const {
   std::set<std::string> seen;
   const auto stops_in = [&](Places places) {
-    for (const Place& place : confines_.apply(std::move(places))) {
+    for (const Place& place : root_path_filter_.apply(std::move(places))) {
       const std::string key = place.prefix + '\n' + join(place.include_dirs, "\n") + '\n' +
                               join(place.library_dirs, "\n") + '\n' + place.program_dir +
                               place.file;
@@ -315,20 +318,20 @@ void Search::each_place(const std::string& package, const Whereabouts& whereabou
     return false;
   };
   const bool uses_environment = inputs_.cmake_flag("CMAKE_FIND_USE_SYSTEM_ENVIRONMENT_PATH", true);
-  const bool path_first = whereabouts.path_comes_first;
-  if (stops_in(hints(package, whereabouts)) || stops_in(prefix_paths(whereabouts))) return;
+  const bool path_first = search_hints.path_comes_first;
+  if (stops_in(hints(package, search_hints)) || stops_in(prefix_paths(search_hints))) return;
   if (uses_environment && path_first && stops_in(program_path(true))) return;
   for (const auto& active : environments_.in_order) {
     if (stops_in({prefix_place(active.prefix, active.origin, Tier::kEnvironment)}) ||
-        stops_in(wheels_in(active, whereabouts))) {
+        stops_in(wheels_in(active, search_hints))) {
       return;
     }
   }
-  if (uses_environment && stops_in(module_exports(whereabouts))) return;
+  if (uses_environment && stops_in(module_exports(search_hints))) return;
   if (uses_environment && !path_first && stops_in(program_path(false))) return;
-  if (stops_in(toolkits(whereabouts))) return;
+  if (stops_in(toolkits(search_hints))) return;
   if (!inputs_.cmake_flag("CMAKE_FIND_USE_CMAKE_SYSTEM_PATH", true)) return;
-  if (!stops_in(system_prefixes())) stops_in(well_known(whereabouts));
+  if (!stops_in(system_prefixes())) stops_in(well_known(search_hints));
 }
 
 }  // namespace clusterdetect

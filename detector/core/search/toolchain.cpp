@@ -26,7 +26,7 @@ Strings compile_command(const Inputs& inputs) {
   } else {
     words = shell_words(typed);
   }
-  if (words.size() > 1 && contains(" ccache sccache distcc ", " " + name_of(words[0]) + " ")) {
+  if (words.size() > 1 && has({"ccache", "sccache", "distcc"}, name_of(words[0]))) {
     words.erase(words.begin());
   }
   if (words.empty()) words = {"c++"};

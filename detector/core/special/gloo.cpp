@@ -4,6 +4,7 @@
 #include "core/binary/header_macros.h"
 #include "core/resolve/needs.h"
 #include "core/resolve/soundness.h"
+#include "core/special/strategies.h"
 
 namespace clusterdetect {
 namespace {
@@ -11,18 +12,19 @@ namespace {
 struct GlooOption {
   const char* macro;
   const char* feature;
-  const char* static_need;  // a library, or one of our packages if capitalised
+  const char* static_library;
+  const char* static_package;
 };
 
 constexpr std::array<GlooOption, 8> kGlooOptions = {{
-    {"GLOO_HAVE_TRANSPORT_TCP", "tcp", ""},
-    {"GLOO_HAVE_TRANSPORT_TCP_TLS", "tls", ""},
-    {"GLOO_HAVE_TRANSPORT_IBVERBS", "ibverbs", "IBVerbs"},
-    {"GLOO_HAVE_TRANSPORT_UV", "uv", "uv"},
-    {"GLOO_USE_REDIS", "redis", "hiredis"},
-    {"GLOO_USE_MPI", "mpi", "MPI"},
-    {"GLOO_USE_NCCL", "nccl", ""},
-    {"GLOO_USE_RCCL", "rccl", ""},
+    {"GLOO_HAVE_TRANSPORT_TCP", "tcp", "", ""},
+    {"GLOO_HAVE_TRANSPORT_TCP_TLS", "tls", "", ""},
+    {"GLOO_HAVE_TRANSPORT_IBVERBS", "ibverbs", "", "IBVerbs"},
+    {"GLOO_HAVE_TRANSPORT_UV", "uv", "uv", ""},
+    {"GLOO_USE_REDIS", "redis", "hiredis", ""},
+    {"GLOO_USE_MPI", "mpi", "", "MPI"},
+    {"GLOO_USE_NCCL", "nccl", "", ""},
+    {"GLOO_USE_RCCL", "rccl", "", ""},
 }};
 
 Variables read_gloo_config(Host& host, Install& install) {
@@ -35,7 +37,7 @@ Variables read_gloo_config(Host& host, Install& install) {
     install.more_entries["Gloo_INCLUDE_DIR"] =
         install.include_dir + ";" + install.more_include_dirs.back();
   }
-  Strings names = {"GLOO_VERSION_MAJOR", "GLOO_VERSION_MINOR", "GLOO_VERSION_PATCH"};
+  Strings names = {"GLOO_VERSION_MAJOR", "GLOO_VERSION_MINOR", "", "GLOO_VERSION_PATCH"};
   const Strings version_names = names;
   names.emplace_back("GLOO_USE_IBVERBS");
   for (const auto& option : kGlooOptions) names.emplace_back(option.macro);
@@ -59,7 +61,7 @@ void check_string_abi(Finder& finder, const std::string& library, Install& insta
   const std::string flag = "-D_GLIBCXX_USE_CXX11_ABI=";
   const std::string theirs = flag + (cxx11 ? "0" : "1");
   const std::string ours = flag + (cxx11 ? "1" : "0");
-  install.refuse("abi-mismatch",
+  install.refuse(Reason::kAbiMismatch,
                  (abis.size() > 1 ? "part of " : "") + library + " was built with " + theirs +
                      ", and this build uses " + ours,
                  "rebuild " + name_of(library) + " with " + ours + " in all its objects");
@@ -105,8 +107,10 @@ void inspect_gloo(Finder& finder, const Package& package, Install& install) {
   for (const auto& option : kGlooOptions) {
     if (macros[option.macro] != "1") continue;
     install.features.emplace_back(option.feature);
-    const std::string need = install.is_static ? option.static_need : "";
-    if (!need.empty()) (need == lower(need) ? link_with : link_with_package)(finder, install, need);
+    if (install.is_static && *option.static_library != '\0')
+      link_with(finder, install, option.static_library);
+    if (install.is_static && *option.static_package != '\0')
+      link_with_package(finder, install, option.static_package);
   }
   // The TLS transport may link OpenSSL or load it, and config.h does not say which.
   for (const char* name : {"ssl", "crypto"}) {
@@ -118,30 +122,27 @@ void inspect_gloo(Finder& finder, const Package& package, Install& install) {
   add_device_library(finder, package, "hip", false, install);
 }
 
+// Being built with the transport is not using it, and an IPoIB interface is still TCP.
+void tell_gloo_transport(const Inputs& inputs, bool has_verbs_device, Install& gloo) {
+  const bool is_selected = upper(inputs.environment("GLOO_DEVICE_TRANSPORT")) == "IBVERBS";
+  const bool has_transport = has(gloo.features, "ibverbs");
+  gloo.details["verbs_selected"] = is_selected ? "yes" : "no";
+  if (is_selected && !has_transport) {
+    gloo.warnings.emplace_back(
+        "GLOO_DEVICE_TRANSPORT selects verbs, but this Gloo was built without it");
+  } else if (!is_selected && has_transport &&
+             (has_verbs_device || !inputs.environment("GLOO_SOCKET_IFNAME").empty())) {
+    gloo.notes.emplace_back(
+        "verbs is built in but not selected: set GLOO_DEVICE_TRANSPORT=IBVERBS (an IPoIB interface "
+        "in GLOO_SOCKET_IFNAME is still TCP)");
+  }
+}
+
 }  // namespace
 
-Package gloo_package() {
-  Package package = plain_package("Gloo", "gloo/common/common.h", "gloo");
-  package.by_default = true;
-  package.switch_name = "USE_GLOO";
-  package.siblings = {"gloo_cuda", "gloo_hip"};
-  package.sonames = {"libgloo.so.0"};
-  package.symbols = {"_ZN4gloo7ContextC1Eiii", "_ZN4gloo*", "_ZNK4gloo*"};
-  package.features = {"cuda", "hip"};
-  for (const auto& option : kGlooOptions) package.features.emplace_back(option.feature);
-  package.static_needs = {"dl"};
-  package.static_switches = {"Gloo_USE_STATIC_LIBS"};
-  package.entries.push_back({"Gloo_NATIVE_LIBRARY", "library"});
-  package.entries.push_back({"Gloo_CUDA_LIBRARY", "cuda"});
-  package.entries.push_back({"Gloo_HIP_LIBRARY", "hip"});
-  package.distribution = {
-      "", "libgloo-dev", "", "",
-      "build Gloo and install it (for conda, with -DCMAKE_INSTALL_PREFIX=$CONDA_PREFIX)"};
+void apply_gloo_strategy(Package& package) {
   package.inspect = inspect_gloo;
-  package.whereabouts.root_hints = {"GLOO_HOME"};
-  package.whereabouts.toolkit_roots = {"EBROOTGLOO"};
-  package.whereabouts.build_dirs = {"build/gloo", "gloo"};
-  return package;
+  package.advise = tell_gloo_transport;
 }
 
 }  // namespace clusterdetect

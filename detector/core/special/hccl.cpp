@@ -1,5 +1,6 @@
 #include "core/base/path.h"
 #include "core/resolve/finder.h"
+#include "core/special/strategies.h"
 
 namespace clusterdetect {
 namespace {
@@ -19,17 +20,8 @@ void inspect_hccl(Finder& finder, const Package& /*package*/, Install& install) 
 
 }  // namespace
 
-Package hccl_package() {
-  Package package = plain_package("HCCL", "hccl/hccl.h", "hccl");
-  package.siblings = {"hcomm"};
-  package.symbols = {"HcclAllReduce", "HcclCommInitRootInfo", "HcclGetRootInfo"};
-  package.distribution.otherwise = "install Ascend's CANN toolkit and source its set_env.sh";
+void apply_hccl_strategy(Package& package) {
   package.inspect = inspect_hccl;
-  Whereabouts& where = package.whereabouts;
-  where.toolkit_roots = {"ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME"};
-  where.sub_prefixes = {"{arch}-linux"};
-  where.vendor_dirs = {"/usr/local/Ascend/ascend-toolkit/latest", "/usr/local/Ascend/cann"};
-  return package;
 }
 
 }  // namespace clusterdetect

@@ -6,6 +6,7 @@
 #include "core/resolve/pins.h"
 #include "core/resolve/soundness.h"
 #include "core/special/mpi_wrapper.h"
+#include "core/special/strategies.h"
 
 namespace clusterdetect {
 namespace {
@@ -78,10 +79,10 @@ void inspect_mpi(Finder& finder, const Package& package, Install& install) {
       !library_is_open_mpi && (contains(names, ".so.12 ") || contains(names, "libmpich"));
   if (install.vendor == "Open MPI" ? library_is_mpich
                                    : library_is_open_mpi && !install.vendor.empty()) {
-    return install.refuse("version-mismatch", join_path(install.include_dir, "mpi.h") + " is " +
-                                                  install.vendor + "'s, but " + install.library +
-                                                  " is " +
-                                                  (library_is_mpich ? "MPICH's" : "Open MPI's"));
+    return install.refuse(Reason::kVersionMismatch,
+                          join_path(install.include_dir, "mpi.h") + " is " + install.vendor +
+                              "'s, but " + install.library + " is " +
+                              (library_is_mpich ? "MPICH's" : "Open MPI's"));
   }
   // MVAPICH 4 has no macro of its own.
   if (install.vendor == "MPICH" && !is_system_prefix(install.prefix) &&
@@ -109,7 +110,7 @@ std::vector<Install> locate_in_cray_compiler(Finder& finder, const Place& place,
   const bool is_driver = (name_of(compiler) == "CC" || name_of(compiler) == "cc") &&
                          !is_system_prefix(prefix_of(drivers));
   if (!is_driver) {
-    install.refuse("wrong-compiler",
+    install.refuse(Reason::kWrongCompiler,
                    "on a Cray the compilers cc and CC bring MPI, and this build uses " +
                        (compiler.empty() ? "another" : compiler),
                    "configure a fresh build directory with CC=cc CXX=CC");
@@ -119,9 +120,9 @@ std::vector<Install> locate_in_cray_compiler(Finder& finder, const Place& place,
   install.vendor = "Cray MPICH";
   install.version = leading_version(inputs.environment("CRAY_MPICH_VERSION"));
   install.details["cuda_support"] = "unknown";
-  install.programs = {{"c", join_path(drivers, "cc")},
-                      {"cxx", join_path(drivers, "CC")},
-                      {"launcher", inputs.program("srun")}};
+  install.programs = {{Role::kCWrapper, join_path(drivers, "cc")},
+                      {Role::kCxxWrapper, join_path(drivers, "CC")},
+                      {Role::kLauncher, inputs.program("srun")}};
   install.notes.emplace_back("it is built into the compiler, so no flags are added");
   return {install};
 }
@@ -142,7 +143,7 @@ std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Pl
       place.program_dir.empty() ? join_path(place.prefix, "bin") : place.program_dir;
   Strings wrappers;
   add_once(wrappers, place.file.empty() ? "" : c_wrapper_of(finder.inputs(), place.file));
-  if (wrappers.empty() && !finder.search().confines().ignores_directory(directory))
+  if (wrappers.empty() && !finder.search().root_path_filter().ignores_directory(directory))
     wrappers = c_wrappers_in(host, directory, suffix);
   // PATH chooses Debian's default MPI. Its other one has its turn with the system's prefixes.
   if (place.tier == Tier::kModule && wrappers.size() > 1) wrappers.resize(1);
@@ -161,7 +162,7 @@ std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Pl
     if (!install.usable()) continue;
     seed_find_mpi(finder, install);
     if (host.is_program(join_path(directory, "mpiexec")))
-      install.programs["launcher"] = join_path(directory, "mpiexec");
+      install.programs[Role::kLauncher] = join_path(directory, "mpiexec");
   }
   return installs;
 }
@@ -175,7 +176,11 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
   // FindMPI's old name for both wrappers. Red Hat's modules export it with another meaning.
   if (const auto old = inputs.given("MPI_COMPILER");
       old && !old->from_environment && pins.all.empty() && !has(pins.ignored, old->name)) {
-    pins.all.push_back({*old, starts_with(name_of(old->value), "mpicc") ? "c" : "cxx", {}});
+    pins.all.push_back(
+        {*old,
+         starts_with(name_of(old->value), "mpicc") ? Role::kCWrapper : Role::kCxxWrapper,
+         {},
+         {}});
   }
   for (const auto& pin : pins.all) {
     std::string program = inputs.program(pin.given.value);
@@ -190,7 +195,7 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
           c_wrappers_in(host, name_of(path) == "bin" ? path : join_path(path, "bin"),
                         inputs.variable("MPI_EXECUTABLE_SUFFIX"));
       wrapper = inside.empty() ? "" : inside[0];
-    } else if (wrapper.empty() && pin.role != "launcher") {
+    } else if (wrapper.empty() && pin.role != Role::kLauncher) {
       wrapper = program;
     }
     if (wrapper.empty() && !program.empty()) continue;
@@ -200,25 +205,26 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
                      : locate_by_wrapper(finder, package, place, wrapper);
     if (found.empty()) {
       found = {install_at(place)};
-      found[0].refuse("not-found", wrapper.empty()
-                                       ? "there is no such program"
-                                       : "no mpi.h and MPI library belong to " + wrapper);
+      found[0].refuse(Reason::kNotFound, wrapper.empty()
+                                             ? "there is no such program"
+                                             : "no mpi.h and MPI library belong to " + wrapper);
     }
     if (installs.empty() || (!pin.given.from_environment && !found[0].usable() &&
-                             found[0].refusal.reason != "opaque-wrapper")) {
+                             found[0].refusal.reason != Reason::kOpaqueWrapper)) {
       installs = std::move(found);
       pins.used = {pin.given.name};
     } else if (pin.given.from_environment != pins.all[0].given.from_environment) {
       continue;
     } else if (!installs[0].is_in_compiler && installs[0].usable() && found[0].usable() &&
                !host.same_file(found[0].library, installs[0].library)) {
-      if (pin.role == "launcher") {
+      if (pin.role == Role::kLauncher) {
         installs[0].warnings.push_back(pin.given.describe() + " belongs to another MPI than " +
-                                       pins.used[0] + "; use " + installs[0].programs["launcher"]);
+                                       pins.used[0] + "; use " +
+                                       installs[0].programs[Role::kLauncher]);
         continue;
       }
       pins.used.push_back(pin.given.name);
-      installs[0].refuse("conflicting-pins", "they belong to different MPIs");
+      installs[0].refuse(Reason::kConflictingPins, "they belong to different MPIs");
       installs.resize(1);
     }
     for (auto& install : installs) {
@@ -230,22 +236,7 @@ std::vector<Install> locate_pinned_mpi(Finder& finder, const Package& package, P
 
 }  // namespace
 
-Package mpi_package() {
-  Package package = plain_package("MPI", "mpi.h", "mpi");
-  package.by_default = true;
-  package.switch_name = "USE_MPI";
-  append(package.libraries, {"mpich", "mpi_ibm"});
-  package.siblings = split("mpi_cxx mpicxx mpichcxx mpifort mpichfort mpi_mpifh", " ");
-  package.headers = {"mpi.h", "mpi[-_]*.h", "mpio.h", "mpicxx.h", "openmpi"};
-  package.sibling_pkg_config_names = {"mpi", "mpi-c", "mpi-cxx", "ompi-cxx"};
-  package.sonames = {"libmpi.so.40", "libmpi.so.12", "libmpich.so.12"};
-  package.symbols = {"MPI_Init", "PMPI_Init"};
-  package.features = {"cuda"};
-  package.static_needs = {"pthread", "dl", "rt", "m"};
-  package.entries = {{"MPI_C_COMPILER", "c"},
-                     {"MPI_CXX_COMPILER", "cxx"},
-                     {"MPI_Fortran_COMPILER", "fortran"},
-                     {"MPIEXEC_EXECUTABLE", "launcher"}};
+void apply_mpi_strategy(Package& package) {
   package.derived_entries =
       "^MPI_((C|CXX|Fortran)_(.*_DIRS?|LIB_NAMES|COMPILE_.*|LINK_FLAGS)|.*_LIBRARY)$";
   package.manual_settings = split(
@@ -254,15 +245,11 @@ Package mpi_package() {
       "MPI_C_LIB_NAMES MPI_C_LIBRARIES MPI_C_HEADER_DIR MPI_C_INCLUDE_PATH "
       "MPI_CXX_LIB_NAMES MPI_CXX_LIBRARIES MPI_CXX_HEADER_DIR MPI_CXX_INCLUDE_PATH",
       " ");
-  package.targets = {"ClusterDetect::MPI"};
-  package.definitions = {"OMPI_SKIP_MPICXX", "MPICH_SKIP_MPICXX"};
-  package.distribution = {"openmpi", "libopenmpi-dev", "openmpi-devel", "", ""};
   package.mentions_rivals = true;
   package.library_version = mpi_library_version;
   package.inspect = inspect_mpi;
   package.locate = locate_mpi;
   package.locate_pinned = locate_pinned_mpi;
-  package.home_variable = "MPI_HOME";
   package.selectors = {"MPI_EXECUTABLE_SUFFIX"};
   package.more_inputs = {"CMAKE_Fortran_COMPILER",
                          "CRAYPE_VERSION",
@@ -271,26 +258,8 @@ Package mpi_package() {
                          "OPAL_PREFIX",
                          "MPI_EXECUTABLE_SUFFIX",
                          "MPI_COMPILER"};
-  Whereabouts& where = package.whereabouts;
-  where.compiler_name_start = "mpi";
-  where.path_comes_first = true;
-  where.root_hints = {"MPI_HOME", "MPICC", "I_MPI_ROOT"};
-  where.pkg_config_names = {"ompi-c", "ompi", "mpich", "impi"};
-  where.toolkit_roots = {"HPCX_MPI_DIR", "HPCX_HOME", "NVHPC_ROOT", "EBROOTOPENMPI", "EBROOTMPICH"};
-  where.toolkit_dirs = {"ompi", "comm_libs/mpi"};
-  where.vendor_dirs = {"/usr/lib64/openmpi*",
-                       "/usr/lib64/mpich*",
-                       "/usr/lib64/mvapich*",
-                       "/usr/lib64/mpi/gcc/*",
-                       "/usr/mpi/gcc/*",
-                       "/usr/local/mpi",
-                       "/usr/local/openmpi*",
-                       "/opt/amazon/openmpi*",
-                       "/opt/hpcx*/ompi",
-                       "/opt/openmpi*",
-                       "/opt/intel/oneapi/mpi/latest",
-                       "/opt/nvidia/hpc_sdk/Linux_{arch}/*/comm_libs/mpi"};
-  return package;
+  package.search_hints.compiler_name_start = "mpi";
+  package.search_hints.path_comes_first = true;
 }
 
 }  // namespace clusterdetect

@@ -9,10 +9,10 @@
 namespace clusterdetect {
 namespace {
 
-Strings program_names(const std::string& role) {
-  if (role == "c") return {"mpicc", "mpiicx", "mpiicc"};
-  if (role == "cxx") return {"mpicxx", "mpic++", "mpiCC", "mpiicpx", "mpiicpc"};
-  if (role == "fortran") return {"mpifort", "mpif90"};
+Strings program_names(Role role) {
+  if (role == Role::kCWrapper) return {"mpicc", "mpiicx", "mpiicc"};
+  if (role == Role::kCxxWrapper) return {"mpicxx", "mpic++", "mpiCC", "mpiicpx", "mpiicpc"};
+  if (role == Role::kFortranWrapper) return {"mpifort", "mpif90"};
   return {"mpiexec", "mpirun"};
 }
 
@@ -23,8 +23,7 @@ std::string ending_of(const std::string& program) {
   return ending == ".hydra" ? ".mpich" : ending;
 }
 
-std::string sibling(Host& host, const std::string& program, const std::string& role,
-                    const std::string& ending) {
+std::string sibling(Host& host, const std::string& program, Role role, const std::string& ending) {
   for (const auto& name : program_names(role)) {
     std::string path = join_path(parent_of(program), name + ending);
     if (host.is_program(path)) return path;
@@ -193,10 +192,11 @@ std::string c_wrapper_of(const Inputs& inputs, const std::string& program) {
   Host& host = inputs.host();
   if (!starts_with(name_of(program), "mpi") && name_of(program) != "orterun") return {};
   const std::string own = own_name_of(inputs, program);
-  if (has(program_names("c"), name_of(program).substr(0, name_of(program).find_first_of("._-"))))
+  if (has(program_names(Role::kCWrapper),
+          name_of(program).substr(0, name_of(program).find_first_of("._-"))))
     return program;
-  const std::string wrapper = sibling(host, own, "c", ending_of(own));
-  return wrapper.empty() ? sibling(host, own, "c", "") : wrapper;
+  const std::string wrapper = sibling(host, own, Role::kCWrapper, ending_of(own));
+  return wrapper.empty() ? sibling(host, own, Role::kCWrapper, "") : wrapper;
 }
 
 Strings c_wrappers_in(Host& host, const std::string& directory, const std::string& suffix) {
@@ -270,30 +270,31 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
   }
   if (installs.empty() && flags.include_dirs.empty() && starts_with(name_of(wrapper), "mpi")) {
     installs = {install_at(place)};
-    installs[0].refuse("opaque-wrapper",
+    installs[0].refuse(Reason::kOpaqueWrapper,
                        "which MPI " + wrapper + " stands for cannot be read from it",
                        "set MPI_HOME to that MPI's own prefix");
   }
 
-  Variables programs;
-  for (const std::string role : {"c", "cxx", "fortran", "launcher"}) {
+  std::map<Role, std::string> programs;
+  for (const Role role :
+       {Role::kCWrapper, Role::kCxxWrapper, Role::kFortranWrapper, Role::kLauncher}) {
     const std::string exact =
-        sibling(host, own, role, has_standard_abi && role == "launcher" ? "" : ending);
+        sibling(host, own, role, has_standard_abi && role == Role::kLauncher ? "" : ending);
     // Alternatives are chosen one by one, so /usr/bin/mpiexec may be another MPI's.
     const std::string plain = sibling(host, wrapper, role, ending_of(wrapper));
     if (!exact.empty()) programs[role] = host.same_file(plain, exact) ? plain : exact;
   }
-  programs["c"] = wrapper;
+  programs[Role::kCWrapper] = wrapper;
   if (finder.inputs().variable("CMAKE_Fortran_COMPILER").empty() &&
-      !finder.request(package).for_stock_module)
-    programs.erase("fortran");
+      !finder.options(package).for_stock_module)
+    programs.erase(Role::kFortranWrapper);
   const std::string built_for = finder.loader().binary(own).architecture;
   const bool runs_here = !finder.toolchain().is_cross ||
                          (built_for != finder.toolchain().architecture && !is_within(own, sysroot));
   if (!runs_here) programs.clear();
   if (const auto& tools = finder.search().environments().build_prefix;
-      !tools.empty() && programs.count("launcher") == 0) {
-    if (host.is_program(tools + "/bin/mpiexec")) programs["launcher"] = tools + "/bin/mpiexec";
+      !tools.empty() && programs.count(Role::kLauncher) == 0) {
+    if (host.is_program(tools + "/bin/mpiexec")) programs[Role::kLauncher] = tools + "/bin/mpiexec";
   }
 
   for (auto& install : installs) {

@@ -2,7 +2,8 @@
 #include "core/resolve/locate.h"
 #include "core/resolve/needs.h"
 #include "core/resolve/soundness.h"
-#include "core/resolve/versions.h"
+#include "core/special/collectives.h"
+#include "core/special/strategies.h"
 
 namespace clusterdetect {
 namespace {
@@ -23,7 +24,7 @@ void check_cuda_major(Finder& finder, Install& install, const std::string& built
                              ")" + (driver.empty() ? "" : " and the driver " + driver);
   // An environment's NCCL may well be meant for a toolkit that nothing names yet.
   if (!toolkit.is_chosen && install.tier < Tier::kToolkit) return install.notes.push_back(detail);
-  install.refuse("cuda-mismatch", detail,
+  install.refuse(Reason::kCudaMismatch, detail,
                  "install the NCCL built for CUDA " + split(toolkit.version, ".")[0] +
                      ", or set CUDAToolkit_ROOT to a CUDA " + split(built_for, ".")[0] +
                      " toolkit");
@@ -46,7 +47,8 @@ void add_cuda_headers(Finder& finder, Install& install) {
         "no CUDA headers were found, and nccl.h includes them: set CUDAToolkit_ROOT");
   }
   if (!finder.host().same_file(headers, install.include_dir) &&
-      !finder.search().confines().is_host_system(headers) && path_hazard(headers, false).empty()) {
+      !finder.search().root_path_filter().is_host_system(headers) &&
+      path_hazard(headers, false).empty()) {
     add_once(install.more_include_dirs, headers);
   }
 }
@@ -110,47 +112,14 @@ std::vector<Install> locate_nccl(Finder& finder, const Package& package, const P
 
 }  // namespace
 
-Package nccl_package() {
-  Package package = plain_package("NCCL", "nccl.h", "nccl");
-  package.by_default = true;
-  package.switch_name = "USE_NCCL";
-  package.libraries.emplace_back("nccl_static");
-  package.headers = {"nccl*"};
-  package.sonames = {"libnccl.so.2"};
-  package.symbols = {"ncclGetVersion", "ncclCommInitRank", "ncclAllReduce"};
-  package.static_needs = {"pthread", "rt", "dl", "stdc++"};
-  package.static_switches = {"USE_STATIC_NCCL", "NCCL_USE_STATIC_LIBS"};
-  package.entries.push_back({"NCCL_INCLUDE_DIRS", "include"});
-  package.entries.push_back({"NCCL_LIBRARIES", "library"});
-  package.targets.emplace_back("NCCL::NCCL");
-  package.distribution = {
-      "nccl", "libnccl-dev", "libnccl-devel",
-      " (from NVIDIA's repository; run-time images need libnccl2, or libnccl on RHEL)", ""};
-  package.home_variable = "NCCL_HOME";
+void apply_nccl_strategy(Package& package) {
   package.more_inputs = {"CMAKE_CUDA_COMPILER_VERSION"};
   package.library_version = nccl_library_version;
   package.inspect = inspect_nccl;
   package.locate = locate_nccl;
-  Whereabouts& where = package.whereabouts;
-  where.root_hints = {"NCCL_ROOT_DIR", "NCCL_HOME", "NCCL_PATH", "HOROVOD_NCCL_HOME"};
-  where.include_hints = {"NCCL_INCLUDE_DIR", "HOROVOD_NCCL_INCLUDE"};
-  where.library_hints = {"NCCL_LIB_DIR", "HOROVOD_NCCL_LIB"};
-  where.pkg_config_names = {"nccl"};
-  where.wheel_dirs = {"nvidia/nccl"};
-  where.toolkit_roots = cuda_root_names();
-  append(where.toolkit_roots, {"EBROOTNCCL", "NVHPC_ROOT"});
-  where.toolkit_dirs = {"comm_libs/nccl", "../comm_libs/nccl", "../../comm_libs/nccl",
-                        "comm_libs/*/nccl"};
-  where.vendor_dirs = {"/usr/local/cuda",
-                       "/usr/local/nccl*",
-                       "/usr/local/cuda-*",
-                       "/opt/nccl*",
-                       "/opt/cuda",
-                       "/opt/nvidia/hpc_sdk/Linux_{arch}/*/comm_libs/nccl",
-                       "/opt/nvidia/hpc_sdk/Linux_{arch}/*/comm_libs/*/nccl"};
-  where.sub_prefixes = cuda_target_dirs();
-  where.sub_prefixes.emplace_back("build");
-  return package;
+  Strings roots = cuda_root_names();
+  append(roots, package.search_hints.toolkit_roots);
+  package.search_hints.toolkit_roots = roots;
 }
 
 }  // namespace clusterdetect

@@ -1,5 +1,6 @@
 #include "core/resolve/soundness.h"
-#include "core/resolve/versions.h"
+#include "core/special/collectives.h"
+#include "core/special/strategies.h"
 
 namespace clusterdetect {
 namespace {
@@ -15,20 +16,9 @@ void inspect_rccl(Finder& finder, const Package& package, Install& install) {
 
 }  // namespace
 
-Package rccl_package() {
-  Package package = plain_package("RCCL", "rccl/rccl.h", "rccl");
-  package.sonames = {"librccl.so.1"};
-  package.symbols = {"ncclGetVersion", "ncclCommInitRank", "ncclAllReduce"};
-  // rccl.h includes HIP's headers, which ask an ordinary compiler for the platform.
-  package.definitions = {"__HIP_PLATFORM_AMD__"};
-  package.distribution = {"rccl", "librccl-dev", "rccl-devel", "", ""};
+void apply_rccl_strategy(Package& package) {
   package.library_version = rccl_library_version;
   package.inspect = inspect_rccl;
-  Whereabouts& where = package.whereabouts;
-  where.root_hints = {"RCCL_HOME", "RCCL_ROOT_DIR"};
-  where.toolkit_roots = {"ROCM_PATH", "ROCM_HOME", "ROCM_ROOT"};
-  where.vendor_dirs = {"/opt/rocm", "/opt/rocm-*"};
-  return package;
 }
 
 }  // namespace clusterdetect

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/base/error.h"
-#include "core/model/package.h"
+#include "core/model/catalog.h"
 #include "node/framework/wording.h"
 
 namespace clusterdetect {

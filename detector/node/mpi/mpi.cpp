@@ -89,11 +89,11 @@ Verdict judge_launch(const Job& job, const MpiSetup& mpi) {
   verdict.pass(text);
   if (launch.kind == LauncherKind::kTorchrun || launch.size() == 1U) return verdict;
   if (!mpi.install) {
-    if (mpi.refusal.reason == "disabled") return verdict.note("MPI is switched off");
+    if (mpi.refusal.reason == Reason::kDisabled) return verdict.note("MPI is switched off");
     // Schedulers start jobs without MPI too, and compute nodes often have no headers.
     const bool may_work = launch.kind == LauncherKind::kSrun ||
                           launch.kind == LauncherKind::kFlux ||
-                          mpi.refusal.reason == "runtime-only";
+                          mpi.refusal.reason == Reason::kRuntimeOnly;
     return verdict.add(
         may_work ? Status::kWarn : Status::kFail,
         "several processes were started, but no usable MPI was found: " + mpi.refusal.detail,

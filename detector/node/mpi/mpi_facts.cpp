@@ -20,7 +20,7 @@ bool links(Host& host, const std::string& path, std::string_view library) {
 }
 
 std::string launcher_of(const Install& install) {
-  const auto found = install.programs.find("launcher");
+  const auto found = install.programs.find(Role::kLauncher);
   return found == install.programs.end() ? "" : found->second;
 }
 

@@ -61,10 +61,11 @@ Verdict verify_gloo_verbs(TestProject& project, Gatherer& gatherer) {
 using Verifier = std::function<Verdict(TestProject&, Gatherer&)>;
 
 // For a package's program that needs nothing of this node.
-Verifier by_running(const std::string& package) {
-  return [package](TestProject& project, Gatherer& gatherer) {
-    const auto obstacle = project.why_cannot_run(gatherer, package, lower(package));
-    return obstacle ? *obstacle : run_program(project, gatherer, lower(package));
+Verifier by_running(const std::string& package, std::string program = {}) {
+  if (program.empty()) program = lower(package);
+  return [package, program](TestProject& project, Gatherer& gatherer) {
+    const auto obstacle = project.why_cannot_run(gatherer, package, program);
+    return obstacle ? *obstacle : run_program(project, gatherer, program);
   };
 }
 
@@ -113,12 +114,13 @@ Check verify_check(const std::string& id, std::string description, std::string f
           "docs/verify.md#checks"};
 }
 
-Check build_check(TestProject& project, const std::string& package) {
+Check build_check(TestProject& project, const std::string& package, std::string program = {}) {
   const std::string key = lower(package);
+  if (program.empty()) program = key;
   return verify_check(key + ".build", "A program that uses " + package + " compiles and links",
                       "`detect explain " + key + "` shows which copy was chosen, and the others",
-                      project, [package, key](TestProject& built, Gatherer& gatherer) {
-                        return built.build(gatherer, package, key);
+                      project, [package, program](TestProject& built, Gatherer& gatherer) {
+                        return built.build(gatherer, package, program);
                       });
 }
 
@@ -126,7 +128,7 @@ Check build_check(TestProject& project, const std::string& package) {
 
 Checks verify_checks(TestProject& project, const MpiJob& job) {
   constexpr const char* kAskDoctor = "`detect doctor --only rdma,limits` looks for the cause";
-  return {
+  Checks checks = {
       build_check(project, "IBVerbs"),
       verify_check<RdmaDevices>("ibverbs.memory", "Each RDMA device opens and registers memory",
                                 kAskDoctor, project, verify_verbs),
@@ -174,6 +176,30 @@ Checks verify_checks(TestProject& project, const MpiJob& job) {
       verify_check<AscendDriver>("hccl.load", "HCCL loads, with all that it needs",
                                  "source the CANN toolkit's set_env.sh", project, verify_hccl),
   };
+  for (const Package* package : packages_without_program()) {
+    const std::string program = described_program(*package);
+    checks.push_back(build_check(project, package->name, program));
+    checks.push_back(
+        verify_check(package->key() + ".load", package->name + " loads, with all that it needs",
+                     "`detect explain " + package->key() +
+                         "` shows which copy was chosen; see that LD_LIBRARY_PATH has no other",
+                     project, by_running(package->name, program)));
+  }
+  return checks;
+}
+
+std::vector<const Package*> packages_without_program() {
+  std::vector<const Package*> packages;
+  for (const auto& package : all_packages()) {
+    if (!has({"IBVerbs", "Gloo", "NCCL", "MPI", "RDMACM", "UCX", "Libfabric", "RCCL", "HCCL"},
+             package.name))
+      packages.push_back(&package);
+  }
+  return packages;
+}
+
+std::string described_program(const Package& package) {
+  return "described_" + package.key();
 }
 
 }  // namespace clusterdetect

@@ -86,7 +86,8 @@ Verdict TestProject::configure(Gatherer& gatherer) {
                                  "install a C++ compiler and make or ninja, or name one with CXX"),
                    finished);
   }
-  answers_ = parse_assignments(File(directory_ + "/build/answers.txt").read_to_end(4096));
+  answers_ =
+      parse_assignments(File(directory_ + "/build/answers.txt").read_to_end(Host::kTextLimit));
   return verdict;
 }
 

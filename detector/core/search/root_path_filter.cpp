@@ -1,4 +1,4 @@
-#include "core/search/confines.h"
+#include "core/search/root_path_filter.h"
 
 #include <algorithm>
 
@@ -19,8 +19,8 @@ Place moved_into(const std::string& root, Place place) {
 
 }  // namespace
 
-Confines::Confines(const Inputs& inputs, const Toolchain& toolchain,
-                   const Environments& environments)
+RootPathFilter::RootPathFilter(const Inputs& inputs, const Toolchain& toolchain,
+                               const Environments& environments)
     : host_(inputs.host()), toolchain_(toolchain), environments_(environments) {
   const auto listed = [&inputs](const char* name) {
     return inputs.paths(inputs.variable(name), ";");
@@ -47,7 +47,7 @@ Confines::Confines(const Inputs& inputs, const Toolchain& toolchain,
   }
 }
 
-Strings Confines::input_names() {
+Strings RootPathFilter::input_names() {
   return split(
       "CMAKE_FIND_ROOT_PATH CMAKE_FIND_ROOT_PATH_MODE_INCLUDE CMAKE_FIND_ROOT_PATH_MODE_LIBRARY "
       "CMAKE_IGNORE_PATH CMAKE_SYSTEM_IGNORE_PATH CMAKE_IGNORE_PREFIX_PATH "
@@ -55,24 +55,24 @@ Strings Confines::input_names() {
       " ");
 }
 
-bool Confines::ignores_directory(const std::string& directory) const {
+bool RootPathFilter::ignores_directory(const std::string& directory) const {
   return std::any_of(
       ignored_directories_.begin(), ignored_directories_.end(),
       [&](const std::string& ignored) { return host_.same_file(ignored, directory); });
 }
 
-bool Confines::is_in_a_root(const std::string& path) const {
+bool RootPathFilter::is_in_a_root(const std::string& path) const {
   return std::any_of(roots_.begin(), roots_.end(),
                      [&path](const std::string& root) { return is_within(path, root); });
 }
 
-bool Confines::is_host_system(const std::string& path) const {
+bool RootPathFilter::is_host_system(const std::string& path) const {
   if (toolchain_.sysroot.empty() && !environments_.in_conda_build) return false;
   return !is_in_a_root(path) && (is_within(path, "/usr/include") || starts_with(path, "/usr/lib") ||
                                  is_within(path, "/lib") || is_within(path, "/lib64"));
 }
 
-bool Confines::drops(const Place& place) const {
+bool RootPathFilter::drops(const Place& place) const {
   const bool is_named = place.tier <= Tier::kPrefixPath;
   for (const auto& ignored : ignored_prefixes_) {
     if (ignored == place.prefix || host_.same_file(ignored, place.prefix)) return true;
@@ -94,7 +94,7 @@ bool Confines::drops(const Place& place) const {
   });
 }
 
-std::vector<Place> Confines::apply(std::vector<Place> places) const {
+std::vector<Place> RootPathFilter::apply(std::vector<Place> places) const {
   std::vector<Place> result;
   const auto add = [&](Place place) {
     if (!drops(place)) result.push_back(std::move(place));

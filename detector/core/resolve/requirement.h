@@ -3,12 +3,12 @@
 #include <map>
 #include <vector>
 
-#include "core/model/package.h"
+#include "core/model/catalog.h"
 
 namespace clusterdetect {
 
 // What a consumer asks of a package, beyond being usable.
-struct Demand {
+struct Requirement {
   struct Bound {
     std::string relation;  // >=, >, <=, < or ==
     std::string version;
@@ -21,9 +21,11 @@ struct Demand {
 
 // Reads a list such as "NCCL>=2.18;IBVerbs:ibv_reg_dmabuf_mr;MPI", by package name.
 // Throws InputError, which names `setting`.
-std::map<std::string, Demand> parse_demands(const std::string& list, const std::string& setting);
+std::map<std::string, Requirement> parse_requirements(const std::string& list,
+                                                      const std::string& setting);
 
 // Refuses an install that falls short. Symbols that it does have become features.
-void check_demand(Host& host, const Package& package, const Demand& demand, Install& install);
+void check_requirement(Host& host, const Package& package, const Requirement& requirement,
+                       Install& install);
 
 }  // namespace clusterdetect

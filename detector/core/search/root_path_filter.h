@@ -9,9 +9,10 @@
 namespace clusterdetect {
 
 // What moves, bars or drops a place: find roots, the sysroot, ignore lists and conda-build.
-class Confines {
+class RootPathFilter {
  public:
-  Confines(const Inputs& inputs, const Toolchain& toolchain, const Environments& environments);
+  RootPathFilter(const Inputs& inputs, const Toolchain& toolchain,
+                 const Environments& environments);
 
   // The places of one step of the search order, as they are really to be tried.
   [[nodiscard]] std::vector<Place> apply(std::vector<Place> places) const;

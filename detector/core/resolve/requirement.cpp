@@ -1,4 +1,4 @@
-#include "core/resolve/demand.h"
+#include "core/resolve/requirement.h"
 
 #include "core/base/error.h"
 #include "core/binary/binary.h"
@@ -15,7 +15,7 @@ Strings requirement_words(const std::string& list) {
   return split(text, " ;,");
 }
 
-bool holds(const Demand::Bound& bound, const std::string& version) {
+bool holds(const Requirement::Bound& bound, const std::string& version) {
   // As for CMake's EXACT, 2.18 stands for every 2.18.x.
   if (bound.relation == "==" && starts_with(version + ".", bound.version + ".")) return true;
   const int order = compare_versions(version, bound.version);
@@ -24,8 +24,9 @@ bool holds(const Demand::Bound& bound, const std::string& version) {
 
 }  // namespace
 
-std::map<std::string, Demand> parse_demands(const std::string& list, const std::string& setting) {
-  std::map<std::string, Demand> demands;
+std::map<std::string, Requirement> parse_requirements(const std::string& list,
+                                                      const std::string& setting) {
+  std::map<std::string, Requirement> requirements;
   for (const auto& word : requirement_words(list)) {
     const Strings parts = split(word, ":");
     std::string_view rest = parts.empty() ? word : parts[0];
@@ -34,53 +35,55 @@ std::map<std::string, Demand> parse_demands(const std::string& list, const std::
       rest.remove_prefix(taken.size());
       return taken;
     };
-    Demand& demand = demands[package_named(take_until(rest.find_first_of("<>=")), setting).name];
+    Requirement& requirement =
+        requirements[package_named(take_until(rest.find_first_of("<>=")), setting).name];
     while (!rest.empty()) {
-      Demand::Bound bound;
+      Requirement::Bound bound;
       bound.relation = take_until(rest.find_first_not_of("<>="));
       bound.version = take_until(rest.find_first_of("<>="));
       if (bound.relation == "=") bound.relation = "==";
-      if (!contains(" >= > <= < == ", " " + bound.relation + " ") || bound.version.empty() ||
+      if (!has({">=", ">", "<=", "<", "=="}, bound.relation) || bound.version.empty() ||
           bound.version != leading_version(bound.version)) {
         throw InputError(setting + ": cannot read '" + word + "'; write it like NCCL>=2.18");
       }
-      demand.bounds.push_back(bound);
+      requirement.bounds.push_back(bound);
     }
-    for (std::size_t i = 1; i < parts.size(); ++i) add_once(demand.components, parts[i]);
+    for (std::size_t i = 1; i < parts.size(); ++i) add_once(requirement.components, parts[i]);
   }
-  return demands;
+  return requirements;
 }
 
-void check_demand(Host& host, const Package& package, const Demand& demand, Install& install) {
+void check_requirement(Host& host, const Package& package, const Requirement& requirement,
+                       Install& install) {
   const std::string has_it = install.prefix + " has " + package.name + " " + install.version;
-  for (const auto& bound : demand.bounds) {
+  for (const auto& bound : requirement.bounds) {
     if (install.version.empty()) {
       add_once(install.notes,
                "its version cannot be read, so it was not compared with " + bound.version);
     } else if (!holds(bound, install.version)) {
       install.refuse(
           compare_versions(install.version, bound.version) <= 0 && bound.relation[0] != '<'
-              ? "too-old"
-              : "too-new",
+              ? Reason::kTooOld
+              : Reason::kTooNew,
           has_it + ", and " + bound.relation + bound.version + " is required");
     }
   }
-  for (const auto& asked : demand.components) {
+  for (const auto& asked : requirement.components) {
     const bool is_optional = ends_with(asked, "?");
     const std::string component = asked.substr(0, asked.size() - (is_optional ? 1 : 0));
-    const auto lacks = [&](const char* reason, const std::string& detail) {
+    const auto lacks = [&](Reason reason, const std::string& detail) {
       if (!is_optional) install.refuse(reason, detail);
     };
     const std::string feature = lower(component);
     if (has(install.features, component) || has(install.features, feature)) continue;
     if (feature == "static" || feature == "shared") {
-      lacks("wrong-linkage", "a " + feature + " library is required, and " + install.prefix +
-                                 " has only " + install.library);
+      lacks(Reason::kWrongLinkage, "a " + feature + " library is required, and " + install.prefix +
+                                       " has only " + install.library);
     } else if (has(package.features, feature)) {
-      lacks("missing-feature", std::string(trim(has_it)) + ", built without " + feature);
+      lacks(Reason::kMissingFeature, std::string(trim(has_it)) + ", built without " + feature);
     } else if (!install.binary.empty() &&
                defines_symbol(host, install.binary, component) == Answer::kNo) {
-      lacks("too-old", std::string(trim(has_it)) + ", which lacks the symbol " + component);
+      lacks(Reason::kTooOld, std::string(trim(has_it)) + ", which lacks the symbol " + component);
     } else {
       install.features.push_back(component);
     }

@@ -1,0 +1,2 @@
+Name: brpc
+Verbs-Switches: WITH_RDMA

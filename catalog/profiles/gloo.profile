@@ -1,0 +1,2 @@
+Name: gloo
+Builds-Itself: Gloo

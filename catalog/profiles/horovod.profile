@@ -1,0 +1,2 @@
+Name: horovod
+Builds-Itself: Gloo

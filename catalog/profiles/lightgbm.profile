@@ -1,0 +1,3 @@
+Name: lightgbm
+Prefers-Static: NCCL
+Shared-Switch: BUILD_WITH_SHARED_NCCL

@@ -1,0 +1,3 @@
+Name: mscclpp
+Projects: msccl++
+Verbs-Switches: MSCCLPP_USE_IB

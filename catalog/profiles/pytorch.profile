@@ -1,0 +1,6 @@
+Name: pytorch
+Projects: torch caffe2
+Bundled-Package: Gloo
+Bundled-Dir: third_party/gloo
+System-Switches: USE_SYSTEM_GLOO USE_SYSTEM_LIBS
+Verbs-Witnesses: torch/csrc/distributed/c10d/GlooDeviceFactory.cpp CMakeLists.txt

@@ -1,0 +1,3 @@
+Name: xgboost
+Prefers-Static: NCCL
+Shared-Switch: BUILD_WITH_SHARED_NCCL

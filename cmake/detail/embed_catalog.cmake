@@ -1,0 +1,10 @@
+# Writes the built-in catalog as C++ initializers, for ClusterDetect's build and a vendored probe's.
+function(_clusterdetect_embed_catalog files destination)
+  set(_cd_code "")
+  foreach(_cd_file IN LISTS files)
+    cmake_path(GET _cd_file FILENAME _cd_name)
+    file(READ "${_cd_file}" _cd_text)
+    string(APPEND _cd_code "{\"${_cd_name}\", R\"catalog(${_cd_text})catalog\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT "${destination}/built_in_catalog.inc" CONTENT "@_cd_code@" @ONLY)
+endfunction()

@@ -1,0 +1,41 @@
+#include "report/embedded_catalog.h"
+
+#include "core/model/catalog.h"
+
+namespace clusterdetect {
+namespace {
+
+// Its value is path=text|path=text, with both percent-encoded. Captures store it.
+constexpr const char* kDescriptions = "ClusterDetect__DESCRIPTIONS";
+
+}  // namespace
+
+void embed_catalog(Variables& settings, bool reads_environment) {
+  if (settings.count(kDescriptions) > 0) return;
+  Host host{Machine()};
+  const Inputs inputs(host, settings);
+  std::string list = inputs.variable("ClusterDetect__CATALOG");
+  if (list.empty()) list = inputs.variable("ClusterDetect_CATALOG");
+  if (list.empty() && reads_environment) list = inputs.environment("ClusterDetect_CATALOG");
+  const Strings directories = inputs.paths(list);
+  Strings pieces;
+  for (const auto& file : read_catalog_files(host, directories))
+    pieces.push_back(percent_encode(file.path, "|=\n") + "=" + percent_encode(file.text, "|\n"));
+  if (pieces.empty()) return;
+  settings[kDescriptions] = join(pieces, "|");
+  // `verify` hands this to a CMake that runs in another directory.
+  settings["ClusterDetect_CATALOG"] = join(directories, ";");
+}
+
+void use_embedded_catalog(const Variables& settings) {
+  const auto embedded = settings.find(kDescriptions);
+  std::vector<DescriptionFile> files;
+  for (const auto& piece : embedded == settings.end() ? Strings{} : split(embedded->second, "|")) {
+    const auto equals = piece.find('=');
+    files.push_back(
+        {percent_decode(piece.substr(0, equals)), percent_decode(piece.substr(equals + 1))});
+  }
+  use_catalog(files);
+}
+
+}  // namespace clusterdetect
