@@ -18,7 +18,11 @@ file(
   ../catalog/*
   ../templates/*/*
 )
-list(FILTER files EXCLUDE REGEX "/(build_probe|compile_probe|embed_catalog|vendor|version)\\.cmake$")
+list(
+  FILTER files
+  EXCLUDE
+  REGEX "/(build_probe|compile_probe|embed_catalog|vendor|version)\\.cmake$"
+)
 foreach(file IN LISTS files)
   string(REGEX REPLACE "^cmake/" "" destination "${file}")
   configure_file("../${file}" "${stage}/${modules}/${destination}" COPYONLY)
@@ -30,7 +34,8 @@ configure_file(
 )
 
 include(../cmake/detail/catalog.cmake)
-_clusterdetect_write_modules("${PROJECT_SOURCE_DIR}/catalog/packages" "${stage}/${modules}/modules" [["${CMAKE_CURRENT_LIST_DIR}/../detail/include.cmake"]])
+_clusterdetect_package_names("${PROJECT_SOURCE_DIR}/catalog/packages" names)
+_clusterdetect_write_modules("${names}" "${stage}/${modules}/modules" [["${CMAKE_CURRENT_LIST_DIR}/../detail/include.cmake"]])
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(

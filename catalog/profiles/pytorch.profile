@@ -1,4 +1,5 @@
 Name: pytorch
+Order: 1
 Projects: torch caffe2
 Bundled-Package: Gloo
 Bundled-Dir: third_party/gloo

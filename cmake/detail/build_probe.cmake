@@ -7,7 +7,11 @@ set(_cd_probe "${_cd_work}/probe")
 # A checkout's path may hold characters that mean something to file(GLOB).
 string(REGEX REPLACE "([][*?])" "[\\1]" _cd_pattern "${_cd_detector}")
 file(GLOB _cd_files "${_cd_pattern}/core/*/*" "${_cd_pattern}/probe/*")
-file(GLOB _cd_catalog "${_cd_pattern}/../catalog/*/*.package" "${_cd_pattern}/../catalog/*/*.profile")
+file(
+  GLOB _cd_catalog
+  "${_cd_pattern}/../catalog/*/*.package"
+  "${_cd_pattern}/../catalog/*/*.profile"
+)
 set(_cd_key "")
 foreach(_cd_file IN LISTS _cd_files _cd_catalog)
   file(MD5 "${_cd_file}" _cd_sum)

@@ -29,7 +29,7 @@ endfunction()
 
 # The words that a file has for a key, which is given in lower case and without hyphens.
 function(_clusterdetect_read_key file key result)
-  file(STRINGS "${file}" _cd_lines REGEX "^[^#]+:")
+  file(STRINGS "${file}" _cd_lines REGEX "^[^#]+:" ENCODING UTF-8)
   set(_cd_words "")
   foreach(_cd_line IN LISTS _cd_lines)
     if(_cd_line MATCHES "^([^:]+):([^#]*)")
@@ -45,20 +45,26 @@ function(_clusterdetect_read_key file key result)
   set(${result} "${_cd_words}" PARENT_SCOPE)
 endfunction()
 
-# Makes `destination` hold a Find module for each package in `directories`, and no other.
-# `include_file` is the argument of include() that leads a module to include.cmake.
-function(_clusterdetect_write_modules directories destination include_file)
-  _clusterdetect_data_dir(_cd_data)
+function(_clusterdetect_package_names directories result)
   _clusterdetect_catalog_files("${directories}" package _cd_files)
+  set(_cd_names "")
+  foreach(_cd_file IN LISTS _cd_files)
+    _clusterdetect_read_key("${_cd_file}" name _cd_name)
+    list(APPEND _cd_names ${_cd_name})
+  endforeach()
+  set(${result} "${_cd_names}" PARENT_SCOPE)
+endfunction()
+
+# Makes `destination` hold a Find module for each of these packages, and no other. `include_file` is
+# the argument of include() that leads a module to include.cmake.
+function(_clusterdetect_write_modules names destination include_file)
+  _clusterdetect_data_dir(_cd_data)
   string(REGEX REPLACE "([][*?])" "[\\1]" _cd_pattern "${destination}")
   file(GLOB _cd_stale "${_cd_pattern}/Find*.cmake")
-  foreach(_cd_file IN LISTS _cd_files)
-    _clusterdetect_read_key("${_cd_file}" name name)
-    # CMake has a module of its own for MPI.
-    if(name MATCHES "^[^;]+$" AND NOT name STREQUAL "MPI")
-      configure_file("${_cd_data}/modules/Find.cmake.in" "${destination}/Find${name}.cmake" @ONLY)
-      list(REMOVE_ITEM _cd_stale "${destination}/Find${name}.cmake")
-    endif()
+  list(REMOVE_ITEM names MPI) # CMake has its own module.
+  foreach(name IN LISTS names)
+    configure_file("${_cd_data}/modules/Find.cmake.in" "${destination}/Find${name}.cmake" @ONLY)
+    list(REMOVE_ITEM _cd_stale "${destination}/Find${name}.cmake")
   endforeach()
   if(_cd_stale)
     file(REMOVE ${_cd_stale})
@@ -77,7 +83,12 @@ function(_clusterdetect_read_catalog_setting)
   foreach(_cd_path IN LISTS _cd_typed)
     string(REGEX REPLACE "^[ \t\"']+|[ \t\r\"']+$" "" _cd_path "${_cd_path}")
     if(NOT _cd_path STREQUAL "")
-      file(REAL_PATH "${_cd_path}" _cd_path BASE_DIRECTORY "${ClusterDetect__STARTED_IN}" EXPAND_TILDE)
+      file(
+        REAL_PATH "${_cd_path}"
+        _cd_path
+        BASE_DIRECTORY "${ClusterDetect__STARTED_IN}"
+        EXPAND_TILDE
+      )
       list(APPEND _cd_directories "${_cd_path}")
     endif()
   endforeach()
@@ -113,7 +124,11 @@ function(_clusterdetect_provide_modules result)
     list(APPEND _cd_directories "${_cd_data}/catalog/packages")
     set(${result} "${_cd_modules}" PARENT_SCOPE)
   endif()
-  _clusterdetect_write_modules("${_cd_directories}" "${_cd_modules}" "[==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include.cmake]==]")
+  get_property(_cd_names GLOBAL PROPERTY ClusterDetect__PACKAGES)
+  if(NOT _cd_names)
+    _clusterdetect_package_names("${_cd_directories}" _cd_names) # No probe has run.
+  endif()
+  _clusterdetect_write_modules("${_cd_names}" "${_cd_modules}" "[==[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/include.cmake]==]")
 endfunction()
 
 # The names by which a project's profile calls USE_IBVERBS, and whether there is such a profile.

@@ -80,7 +80,15 @@ function(_clusterdetect_compile_probe result)
       -w
       -pipe
     )
-    list(APPEND _cd_commands -iquote "${_cd_detector}" -iquote . -c unit${_cd_unit}.cpp)
+    list(
+      APPEND _cd_commands
+      -iquote
+      "${_cd_detector}"
+      -iquote
+      .
+      -c
+      unit${_cd_unit}.cpp
+    )
     list(APPEND _cd_objects unit${_cd_unit}.o)
   endforeach()
   # The commands of one execute_process() run side by side.

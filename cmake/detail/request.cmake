@@ -112,7 +112,8 @@ function(_clusterdetect_write_request _cd_file _cd_more)
       ClusterDetect__MEMORY
       ClusterDetect__ENV_USE_DISTRIBUTED
       ClusterDetect__OCCASION
-      ClusterDetect__TYPED ClusterDetect__CATALOG
+      ClusterDetect__TYPED
+      ClusterDetect__CATALOG
   )
     get_property(_cd_value GLOBAL PROPERTY ${_cd_name})
     string(APPEND _cd_more "${_cd_name}=${_cd_value}${_cd_end}")

@@ -1,4 +1,4 @@
-foreach(subject IN ITEMS gloo libraries toolchains)
+foreach(subject IN ITEMS gloo libraries toolchains described)
   add_script_test(real.${subject} test_${subject}.py real)
 endforeach()
 foreach(subject IN ITEMS gpu_libraries projects packages upgrade)

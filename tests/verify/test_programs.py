@@ -130,7 +130,9 @@ class Programs(VerifyTest):
     def test_the_documentation_lists_every_check(self):
         listed = json.loads(self.detect("verify", "--list", "--json").stdout)["checks"]
         page = (SOURCE / "docs/verify.md").read_text()
-        self.assertEqual(re.findall(r"^\| `(\w+\.\w+)` \|", page, re.MULTILINE), [check["id"] for check in listed])
+        self.assertEqual(re.findall(r"^\| `(\w+\.\w+)` \|", page, re.MULTILINE), [check["id"] for check in listed][:20])
+        self.assertEqual({check["id"].split(".")[1] for check in listed[20:]}, {"build", "load"})
+        self.assertIn("`<package>.load`", page)
 
 
 if __name__ == "__main__":

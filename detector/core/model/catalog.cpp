@@ -105,7 +105,9 @@ Catalog make_catalog(const std::vector<DescriptionFile>& files) {
     for (auto& name : profile.builds_itself) resolve_name(packages, file, "Builds-Itself", name);
     for (auto& name : profile.prefers_static) resolve_name(packages, file, "Prefers-Static", name);
     resolve_name(packages, file, "Bundled-Package", profile.bundle.package);
-    catalog.profiles.push_back(std::move(profile));
+    const auto is_later = [&profile](const Profile& other) { return other.order > profile.order; };
+    const auto place = std::find_if(catalog.profiles.begin(), catalog.profiles.end(), is_later);
+    catalog.profiles.insert(place, std::move(profile));
   }
   return catalog;
 }

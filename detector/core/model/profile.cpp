@@ -6,6 +6,7 @@ Profile read_profile(Description& description) {
   Profile profile;
   profile.name = lower(description.word("Name", Spelling::kWord));
   description.text("Description");
+  profile.order = leading_number(description.word("Order", Spelling::kWord)).value_or(UINT64_MAX);
   profile.project_names = {profile.name};
   for (const auto& name : description.list("Projects", Spelling::kWord))
     profile.project_names.push_back(lower(name));

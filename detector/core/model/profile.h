@@ -14,6 +14,7 @@ struct Profile {
   };
 
   std::string name;
+  std::uint64_t order = 0;
   Strings project_names;   // in lower case
   Strings verbs_switches;  // its names for USE_IBVERBS
   // The first of these source files that exists mentions verbs if this release can use them.

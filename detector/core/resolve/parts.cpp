@@ -28,8 +28,14 @@ Install examine_part(Finder& finder, const Package& package, const Install& inst
                 directory + " has " + name_of(install.library) + " but no lib" + name);
     return part;
   }
+  const std::size_t gaps = host.unanswered().size();
   check_library_file(finder, part);
-  if (part.usable()) check_needs(finder, package, part);
+  // A capture that never looked into this library says nothing against it.
+  if (host.unanswered().size() > gaps) {
+    part.refusal = {};
+  } else if (part.usable()) {
+    check_needs(finder, package, part);
+  }
   return part;
 }
 

@@ -37,7 +37,7 @@ Variables read_gloo_config(Host& host, Install& install) {
     install.more_entries["Gloo_INCLUDE_DIR"] =
         install.include_dir + ";" + install.more_include_dirs.back();
   }
-  Strings names = {"GLOO_VERSION_MAJOR", "GLOO_VERSION_MINOR", "", "GLOO_VERSION_PATCH"};
+  Strings names = {"GLOO_VERSION_MAJOR", "GLOO_VERSION_MINOR", "GLOO_VERSION_PATCH"};
   const Strings version_names = names;
   names.emplace_back("GLOO_USE_IBVERBS");
   for (const auto& option : kGlooOptions) names.emplace_back(option.macro);
