@@ -36,8 +36,6 @@ Action setup_verify(CLI::App& app);
 Action setup_cluster(CLI::App& app);
 Action setup_compare(CLI::App& app);
 
-// `detect run` puts a link to this program, named cmake, on PATH.
-[[noreturn]] void run_as_cmake(const Strings& arguments);
 // When called by the name answerer, from a configure under `detect run`: QUESTION REQUEST DETAILS.
 int run_as_answerer(const Strings& arguments);
 

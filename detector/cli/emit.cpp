@@ -3,7 +3,6 @@
 
 #include "build/bundle_writer.h"
 #include "cli/command.h"
-#include "cli/verdict.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
 #include "report/output.h"
@@ -26,7 +25,7 @@ Action setup_emit(CLI::App& app) {
           join(write_bundle(report, tidy_path(std::filesystem::absolute(typed).string())), "\n") +
           "\n");
     }
-    return announce(report);
+    return exit_code(print_problems(report));
   };
 }
 

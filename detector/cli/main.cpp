@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <exception>
 
+#include "build/run.h"
 #include "cli/command.h"
 #include "core/base/error.h"
 #include "core/base/path.h"

@@ -1,7 +1,6 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/command.h"
-#include "cli/verdict.h"
 #include "core/render/cmake.h"
 #include "core/render/summary.h"
 #include "report/explanation.h"
@@ -39,7 +38,7 @@ Exit status: 0 done, 1 a requirement or check failed, 2 bad usage or input.)");
       print_result(*cmake ? cmake_cache_script(report, static_cast<bool>(*force))
                           : shell_exports(report));
     }
-    return announce(report);
+    return exit_code(print_problems(report));
   };
 }
 
@@ -50,7 +49,7 @@ Action setup_explain(CLI::App& app) {
     const Package& package = package_named(name->as<std::string>(), "explain");
     const Report report = session.detect(Depth::kEveryCopy, {package.name});
     print_result(explain_search(report, *report.outcome(package.key()), use_colour()));
-    return announce(report);
+    return exit_code(print_problems(report));
   };
 }
 
