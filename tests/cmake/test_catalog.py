@@ -51,6 +51,12 @@ class Using(Described):
         self.check("find_path(INC warp/warp.h)\nfind_library(LIB warp)\n" + USES_RESULTS, "7", main=MAIN)
         self.check(APP + "target_link_libraries(app warp)", "7", main=MAIN)
 
+    def test_a_header_outside_any_directory_keeps_its_companions(self):
+        self.write("E/include/warp.h", '#include "warp_types.h"\n')
+        self.write("E/include/warp_types.h", "#include <warp/warp.h>\n")
+        self.file.write_text(WARP.replace("warp/warp.h", "warp.h"))
+        self.check(APP + "target_link_libraries(app warp)", "7", main=MAIN.replace("warp/warp.h", "warp.h"))
+
     def test_a_module_that_is_loaded_without_the_include(self):
         self.unedited(f"set(CMAKE_MODULE_PATH {MODULES}/modules)\nfind_package(IBVerbs REQUIRED)\n" + APP + "target_link_libraries(app IBVerbs::IBVerbs)", VERBS_MAIN)
         self.plain()

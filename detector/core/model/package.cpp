@@ -78,6 +78,13 @@ std::vector<EntryName> read_entries(Description& file, const Package& package) {
           {package.name + "_LIBRARY", Role::kLibrary, {}}};
 }
 
+// The header's directory, or for warp.h also warp_types.h and warp/.
+Strings usual_headers(const std::string& header) {
+  if (contains(header, "/")) return {header.substr(0, header.find('/'))};
+  const std::string stem = header.substr(0, header.find('.'));
+  return {header, stem + "[-_]*", stem};
+}
+
 }  // namespace
 
 Package read_package(Description& description) {
@@ -116,8 +123,7 @@ Package read_package(Description& description) {
   }
   if (ends_with(package.libraries[0], ".so") || ends_with(package.libraries[0], ".a"))
     file.fail("Library", "write the library as for -l, without lib and its ending");
-  if (package.headers.empty())
-    package.headers = {package.header.substr(0, package.header.find('/'))};
+  if (package.headers.empty()) package.headers = usual_headers(package.header);
   if (package.version_header.empty()) package.version_header = package.header;
   if (package.targets.empty()) package.targets = {package.name + "::" + package.libraries[0]};
   if (auto& remark = package.distribution.remark; !remark.empty()) remark = " (" + remark + ")";
