@@ -156,6 +156,17 @@ class Yielding(Unedited):
     def test_where_programs_get_no_run_path(self):
         self.check_yields(FINDS_VERBS, "app gets no run path", "-DCMAKE_SKIP_RPATH=ON")
 
+    def test_also_inside_an_imported_target(self):
+        for kind, holder in (("UNKNOWN", "IMPORTED_LOCATION"), ("INTERFACE", "INTERFACE_LINK_LIBRARIES")):
+            self.check_yields(f"""
+                find_path(INC infiniband/verbs.h)
+                find_library(LIB ibverbs)
+                add_library(v {kind} IMPORTED)
+                set_target_properties(v PROPERTIES {holder} ${{LIB}} INTERFACE_INCLUDE_DIRECTORIES ${{INC}})
+                {APP}target_link_libraries(app v)
+            """, "app gets no run path", "-DCMAKE_SKIP_RPATH=ON")
+            self.assertNotIn(f"{self.conda}/lib", self.run_command("ninja", "-C", self.tree, "-t", "commands", "app").stdout)
+
     def test_to_a_chosen_mpi_that_the_run_path_would_replace(self):
         self.layout('"E/lib/libmpi.so.40" = { c = "", soname = "libmpi.so.40" }')
         self.check_yields(FINDS_VERBS + "find_package(MPI REQUIRED)\ntarget_link_libraries(app MPI::MPI_C)",

@@ -150,6 +150,20 @@ function(_clusterdetect_set_target_property target property value)
   set_property(TARGET ${target} PROPERTY ${property} "${value}")
 endfunction()
 
+# Makes an imported target name the library that has replaced an earlier answer.
+function(_clusterdetect_replace_library target old new)
+  get_property(_cd_locations TARGET ${target} PROPERTY IMPORTED_CONFIGURATIONS)
+  list(TRANSFORM _cd_locations TOUPPER)
+  list(TRANSFORM _cd_locations PREPEND IMPORTED_LOCATION_)
+  foreach(_cd_property IN ITEMS INTERFACE_LINK_LIBRARIES IMPORTED_LOCATION ${_cd_locations})
+    get_property(_cd_before TARGET ${target} PROPERTY ${_cd_property})
+    string(REPLACE "${old}" "${new}" _cd_after "${_cd_before}")
+    if(NOT _cd_after STREQUAL "${_cd_before}")
+      set_property(TARGET ${target} PROPERTY ${_cd_property} "${_cd_after}")
+    endif()
+  endforeach()
+endfunction()
+
 # `kind` is SYSTEM or empty.
 function(_clusterdetect_put_first target directory kind)
   target_include_directories(${target} ${kind} BEFORE PRIVATE "${directory}")

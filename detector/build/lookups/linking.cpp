@@ -42,9 +42,10 @@ class LinkArrangement {
       }
     }
     add_what_loads_below(linked);
-    yield_where_needed(project_, linked);
+    yield_where_needed(project_, targets_, linked);
     add_what_is_opened(linked);
     for (const auto& target : targets_.all()) {
+      if (target.is_imported && target.is_in_reach) replace_outdated_libraries(target);
       if (target.is_imported) continue;
       for (const Property list : kLinkLists) rewrite(target, list);
       if (target.is_linked() && linked.count(&target) > 0)
@@ -331,7 +332,18 @@ class LinkArrangement {
     return words;
   }
 
-  // What an imported target, which we cannot change from here, should have had on its link line.
+  void replace_outdated_libraries(const Target& imported) const {
+    const auto found = mentions_.find(&imported);
+    for (const auto& mention : found == mentions_.end() ? std::vector<Mention>{} : found->second) {
+      const Lookup& lookup = project_.lookups()[mention.lookup];
+      if (!mention.is_bare && !lookup.file.empty() && mention.word != lookup.file &&
+          has(lookup.earlier_values, mention.word))
+        project_.reply().call("replace_library", {imported.name, mention.word, lookup.file});
+    }
+  }
+
+  // What an imported target, which we may be unable to change from here, should have had on its
+  // link line.
   [[nodiscard]] Strings additions_for(const Target& holder) const {
     Strings words;
     const auto found = mentions_.find(&holder);

@@ -52,6 +52,7 @@ std::vector<Target> read_targets(Project& project) {
     target.kind = kind_named(type);
     target.is_known = !type.empty();
     target.is_imported = type.empty() || project.detail(name + " IMPORTED") == "TRUE";
+    target.is_in_reach = !project.detail(name + " IS_IN_REACH").empty();
     target.skips_run_path = !project.detail(name + " SKIPS_RPATH").empty();
     target.output_name = project.detail(name + " OUTPUT_NAME");
     target.binary_directory = project.detail(name + " BINARY_DIR");

@@ -38,7 +38,8 @@ struct Target {
   std::string name;
   TargetKind kind = TargetKind::kOther;
   bool is_imported = false;
-  bool is_known = true;  // an imported target of another directory shows us only its name
+  bool is_known = true;      // an imported target of another directory shows us only its name
+  bool is_in_reach = false;  // the end of the configure can change it
   bool skips_run_path = false;
   std::string output_name;
   std::string directory;

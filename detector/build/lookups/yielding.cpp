@@ -60,11 +60,22 @@ void yield_to_named_paths(Project& project, const LinkedLookups& linked, const P
   if (!named.empty()) withdraw_answers(project, package, "the project links " + named);
 }
 
-bool yield_to_run_paths(Project& project, const LinkedLookups& linked) {
+// True if the library would stay on a link line, in an imported target of another directory.
+bool is_beyond_recall(const Targets& targets, const std::string& library) {
+  return std::any_of(targets.all().begin(), targets.all().end(), [&library](const Target& target) {
+    return !target.is_in_reach &&
+           (has(target.get(Property::kLocation), library) ||
+            has(flag_words(target.get(Property::kInterfaceLinkLibraries)), library));
+  });
+}
+
+bool yield_to_run_paths(Project& project, const Targets& targets, const LinkedLookups& linked) {
   for (const auto& [target, links] : linked) {
     for (const std::size_t index : target->is_linked() ? links.lookups : std::set<std::size_t>{}) {
       const Lookup& lookup = project.lookups()[index];
-      if (!is_ours_to_arrange(project, lookup) || !lookup.own_copy) continue;
+      if (!is_ours_to_arrange(project, lookup) || !lookup.own_copy ||
+          is_beyond_recall(targets, lookup.file))
+        continue;
       std::string conflict = conflict_with_neighbour(project, lookup, links);
       if (conflict.empty()) conflict = conflict_with_loader(project, *target, lookup);
       if (!conflict.empty() && withdraw_answers(project, lookup.described(), conflict)) return true;
@@ -75,10 +86,10 @@ bool yield_to_run_paths(Project& project, const LinkedLookups& linked) {
 
 }  // namespace
 
-void yield_where_needed(Project& project, const LinkedLookups& linked) {
+void yield_where_needed(Project& project, const Targets& targets, const LinkedLookups& linked) {
   for (const auto& package : all_packages()) yield_to_named_paths(project, linked, package);
   // One package that goes back to the system's copy may take the next one with it.
-  while (project.writes_run_paths() && yield_to_run_paths(project, linked)) {
+  while (project.writes_run_paths() && yield_to_run_paths(project, targets, linked)) {
   }
 }
 

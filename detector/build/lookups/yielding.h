@@ -6,6 +6,6 @@
 
 namespace clusterdetect {
 
-void yield_where_needed(Project& project, const LinkedLookups& linked);
+void yield_where_needed(Project& project, const Targets& targets, const LinkedLookups& linked);
 
 }  // namespace clusterdetect
