@@ -44,7 +44,7 @@ Variables build_tree_settings(const std::string& directory) {
 
 std::string define(Variables& variables, const std::string& definition) {
   const auto equals = definition.find('=');
-  const std::string name(trim(definition.substr(0, std::min(equals, definition.find(':')))));
+  std::string name(trim(definition.substr(0, std::min(equals, definition.find(':')))));
   if (equals == std::string::npos || name.empty())
     throw InputError("-D " + definition + ": write it as NAME=VALUE");
   variables[name] = definition.substr(equals + 1);
