@@ -33,7 +33,7 @@ class Packages(MainJob):
 
     def check_recipes(self, build_recipe):
         checkout = self.root / "checkout"
-        shutil.copytree(SOURCE, checkout, ignore=shutil.ignore_patterns("build", ".git"))
+        shutil.copytree(SOURCE, checkout, ignore=lambda directory, _: ("build", ".git") if directory == str(SOURCE) else ())
         channel = self.root / "channel"
         # The package tools need the machine's own settings to reach conda-forge.
         tools = {name: value for name, value in os.environ.items() if "SSL" in name or "CA_" in name or "proxy" in name.lower() or name == "HOME"}
