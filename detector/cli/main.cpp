@@ -55,11 +55,8 @@ void add_common_options(CLI::App& app, CommonOptions& options) {
   };
   add_list("-D", "NAME=VALUE", options.definitions, "Set a variable, as for CMake");
   add_list("--require", "PKG[>=VERSION]", options.requirements, "Exit 1 without this package");
-  Strings on_request;
-  for (const auto& package : all_packages()) {
-    if (!package.by_default) on_request.push_back(package.name);
-  }
-  add_list("--with", "PKG", options.packages, "Also look for one of: " + join(on_request, " "));
+  add_list("--with", "PKG", options.packages,
+           "Also look for one of: " + join(packages_on_request(), " "));
   add_value("--profile", "NAME", options.profile, "Add a project's own switches");
   add_value("--build-dir", "DIR", options.build_dir, "Take the settings of a configured tree");
   add_value("--root", "DIR", options.root, "Treat DIR as /, and start no process");

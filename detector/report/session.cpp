@@ -74,8 +74,9 @@ Session::Session(const CommonOptions& options) {
     defined.push_back(define(variables_, definition));
   embed_catalog(variables_, options.replay.empty() && options.build_dir.empty());
   use_embedded_catalog(variables_);
+  const Strings known = defined.empty() ? Strings{} : input_names();
   for (const auto& name : defined) {
-    if (!has(input_names(), name))
+    if (!has(known, name))
       print_remark(fmt::format("warning: detection does not read a variable {}", name));
   }
   parse_requirements(join(options.requirements, ";"), "--require");

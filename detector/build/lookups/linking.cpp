@@ -17,7 +17,6 @@ constexpr std::array kLinkLists = {Property::kLinkLibraries, Property::kInterfac
 
 // One place where a target names one of our libraries.
 struct Mention {
-  const Target* target = nullptr;
   std::string word;
   std::size_t lookup = 0;
   bool is_bare = false;
@@ -265,16 +264,21 @@ class LinkArrangement {
                   : answer_bare_name(target, word, *named,
                                      is_after_bstatic ||
                                          std::any_of(users.begin(), users.end(), links_statically));
-      if (lookup) mentions_[&target].push_back({&target, word, *lookup, !is_path});
+      if (lookup) mentions_[&target].push_back({word, *lookup, !is_path});
     }
   }
 
-  [[nodiscard]] const Mention* mention_of(const Target& target, const std::string& word) const {
+  [[nodiscard]] const std::vector<Mention>& mentions_of(const Target& target) const {
+    static const std::vector<Mention> none;
     const auto found = mentions_.find(&target);
-    if (found == mentions_.end()) return nullptr;
-    const auto mention = std::find_if(found->second.begin(), found->second.end(),
-                                      [&word](const Mention& other) { return other.word == word; });
-    return mention == found->second.end() ? nullptr : &*mention;
+    return found == mentions_.end() ? none : found->second;
+  }
+
+  [[nodiscard]] const Mention* mention_of(const Target& target, const std::string& word) const {
+    for (const auto& mention : mentions_of(target)) {
+      if (mention.word == word) return &mention;
+    }
+    return nullptr;
   }
 
   // Gloo's and librdmacm's headers include verbs.h, though the project never asks for that.
@@ -333,8 +337,7 @@ class LinkArrangement {
   }
 
   void replace_outdated_libraries(const Target& imported) const {
-    const auto found = mentions_.find(&imported);
-    for (const auto& mention : found == mentions_.end() ? std::vector<Mention>{} : found->second) {
+    for (const auto& mention : mentions_of(imported)) {
       const Lookup& lookup = project_.lookups()[mention.lookup];
       if (!mention.is_bare && !lookup.file.empty() && mention.word != lookup.file &&
           has(lookup.earlier_values, mention.word))
@@ -346,8 +349,7 @@ class LinkArrangement {
   // link line.
   [[nodiscard]] Strings additions_for(const Target& holder) const {
     Strings words;
-    const auto found = mentions_.find(&holder);
-    for (const auto& mention : found == mentions_.end() ? std::vector<Mention>{} : found->second) {
+    for (const auto& mention : mentions_of(holder)) {
       const Strings replacement = replacement_of(mention);
       if (replacement != Strings{mention.word}) append(words, replacement);
     }

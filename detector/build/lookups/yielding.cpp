@@ -73,12 +73,12 @@ bool yield_to_run_paths(Project& project, const Targets& targets, const LinkedLo
   for (const auto& [target, links] : linked) {
     for (const std::size_t index : target->is_linked() ? links.lookups : std::set<std::size_t>{}) {
       const Lookup& lookup = project.lookups()[index];
-      if (!is_ours_to_arrange(project, lookup) || !lookup.own_copy ||
-          is_beyond_recall(targets, lookup.file))
-        continue;
+      if (!is_ours_to_arrange(project, lookup) || !lookup.own_copy) continue;
       std::string conflict = conflict_with_neighbour(project, lookup, links);
       if (conflict.empty()) conflict = conflict_with_loader(project, *target, lookup);
-      if (!conflict.empty() && withdraw_answers(project, lookup.described(), conflict)) return true;
+      if (!conflict.empty() && !is_beyond_recall(targets, lookup.file) &&
+          withdraw_answers(project, lookup.described(), conflict))
+        return true;
     }
   }
   return false;

@@ -146,6 +146,14 @@ const std::vector<Profile>& all_profiles() {
   return catalog_in_use().profiles;
 }
 
+Strings packages_on_request() {
+  Strings names;
+  for (const auto& package : all_packages()) {
+    if (!package.by_default) names.push_back(package.name);
+  }
+  return names;
+}
+
 const Package& package_named(std::string_view name, std::string_view setting) {
   for (const auto& package : all_packages()) {
     if (package.name == name) return package;

@@ -24,6 +24,8 @@ void use_catalog(const std::vector<DescriptionFile>& files);
 
 const std::vector<Package>& all_packages();
 const std::vector<Profile>& all_profiles();
+// The names of the packages that are not looked for by default.
+Strings packages_on_request();
 // By name in any letter case, or by a common alias. An unknown one is an InputError about
 // `setting`.
 const Package& package_named(std::string_view name, std::string_view setting);

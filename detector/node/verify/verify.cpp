@@ -21,11 +21,11 @@ ProjectSources read_sources() {
         "mpi.cpp", "rdmacm.cpp", "ucx.cpp", "libfabric.cpp", "hccl.cpp"}) {
     sources.files[name] = read_template("verify/" + name);
   }
+  const std::string generic = read_template("verify/described.cpp.in");
   Strings described;
   for (const Package* package : packages_without_program()) {
     described.push_back(package->name);
-    std::string code =
-        replace_all(read_template("verify/described.cpp.in"), "@HEADER@", package->header);
+    const std::string code = replace_all(generic, "@HEADER@", package->header);
     sources.files[described_program(*package) + ".cpp"] =
         replace_all(code, "@SYMBOLS@", join(package->symbols, "\", \""));
   }
@@ -71,11 +71,8 @@ RunStatus run_verify(const Session& session, const VerifyOptions& options) {
   config.timeout = config.timeout.value_or(kRunTimeout);
   Variables variables = session.variables();
   const MpiJob job{options.ranks, launcher_words(options, *session.host(), variables)};
-  Strings on_request;
-  for (const auto& package : all_packages()) {
-    if (!package.by_default) on_request.push_back(package.name);
-  }
-  const auto gatherer = make_gatherer(session.with_variables(variables), config, on_request);
+  const auto gatherer =
+      make_gatherer(session.with_variables(variables), config, packages_on_request());
   const Report& report = gatherer->get<Detection>().report;
   const RunStatus detected = print_problems(report);
   if (detected == RunStatus::kBadInput) return detected;
