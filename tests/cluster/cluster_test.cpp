@@ -91,6 +91,18 @@ TEST(Stream, ReportsArriveWholeHoweverALauncherCutsThem) {
   }
 }
 
+TEST(Stream, AFrameOutlivesTwoCutsInARow) {
+  const std::string report(300, 'x');
+  const std::string sent = report_frames("s", report).at(0);
+  for (std::size_t first = 1; first < sent.size(); first += 37) {
+    for (std::size_t second = first; second < sent.size(); second += 37) {
+      StreamReader reader;
+      reader.feed(std::string(sent).insert(second, "[1,0]:").insert(first, "[1,0]:") + "\n");
+      EXPECT_EQ(reader.senders().at("s").report, report) << first << " " << second;
+    }
+  }
+}
+
 TEST(Stream, AShreddedReportIsLostAndNeverGarbled) {
   std::mt19937 random(1);
   StreamReader reader;

@@ -65,7 +65,7 @@ class Launchers(ComparisonTest):
             self.assertEqual(([node["name"] for node in result["nodes"]], self.lost(result)), (["n1", "n3"], ["n2"]))
 
     def test_clush_holds_nothing_back_when_it_is_ended(self):
-        # Only the two copies of the greeting get through, which are too little to fill a buffer.
+        # Only two copies of the greeting get through, which are too little to fill a buffer.
         self.script("ssh", """while case $1 in n?) false;; esac; do shift; done
             shift; sh -c "$*" | head -n 2; exec sleep 600""")
         result = self.cluster("--timeout", "1", "--only", "system.disk", "--", "clush", "-w", "n1")

@@ -28,7 +28,7 @@ std::string frames(const std::string& sender, std::size_t index, std::size_t cou
                    std::string_view piece) {
   const std::string body = fmt::format("{} {} {} {}", sender, index, count, piece);
   const std::string frame = fmt::format("{}{} {}@\n", kStart, checksum(body), body);
-  return frame + frame;
+  return frame + frame + frame;
 }
 
 std::string encode(std::string_view text) {
@@ -92,7 +92,7 @@ bool StreamReader::end_line() {
 }
 
 // Files an intact frame under its sender, and joins the report once every piece is there.
-// False for a damaged frame and for the second copy of one.
+// False for a damaged frame and for a further copy of one.
 bool StreamReader::take_frame(std::string_view frame, std::string_view label) {
   const auto claimed = take_word(frame);
   if (claimed != checksum(frame)) return false;

@@ -5,7 +5,8 @@
 //
 //     @cd1 CHECKSUM SENDER INDEX COUNT TEXT@
 //
-// and each is written twice in a row: cuts are further apart than that, so one copy stays whole.
+// and each is written three times in a row. A launcher cuts where its buffer is full, and on a busy
+// node its next read can be short and cut the second copy too.
 // Frame 0 is a greeting, sent before the work, which names a node that is not heard of again.
 #pragma once
 
