@@ -9,6 +9,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalog})
 _clusterdetect_embed_catalog("${catalog}" "${CMAKE_CURRENT_BINARY_DIR}")
 
 find_package(Threads REQUIRED)
+target_link_libraries(clusterdetect_core PUBLIC Threads::Threads)
 find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
@@ -27,7 +28,6 @@ target_link_libraries(
     CLI11::CLI11
     fmt::fmt-header-only
     nlohmann_json::nlohmann_json
-    Threads::Threads
 )
 # Header-only, so that `detect` can be linked statically.
 get_target_property(toml_headers tomlplusplus::tomlplusplus INTERFACE_INCLUDE_DIRECTORIES)

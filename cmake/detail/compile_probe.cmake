@@ -110,7 +110,7 @@ function(_clusterdetect_compile_probe result)
   foreach(_cd_linkage IN ITEMS "-static" "-static-libstdc++;-static-libgcc" "")
     file(REMOVE "${_cd_probe}")
     execute_process(
-      COMMAND ${_cd_compiler} ${_cd_linkage} -s ${_cd_objects} -o probe
+      COMMAND ${_cd_compiler} ${_cd_linkage} -pthread -s ${_cd_objects} -o probe
       WORKING_DIRECTORY "${_cd_work}"
       OUTPUT_VARIABLE _cd_output
       ERROR_VARIABLE _cd_output

@@ -163,6 +163,26 @@ function(_clusterdetect_depend_on files)
   set_property(DIRECTORY "${CMAKE_SOURCE_DIR}" APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${files}")
 endfunction()
 
+# Adds a part to the middle of a file that each configure writes anew.
+function(_clusterdetect_extend_file file start part end)
+  get_property(_cd_middle GLOBAL PROPERTY "ClusterDetect__FILE_${file}")
+  string(FIND "${_cd_middle}" "${part}" _cd_position)
+  if(_cd_position EQUAL -1)
+    set_property(GLOBAL APPEND_STRING PROPERTY "ClusterDetect__FILE_${file}" "${part}")
+    file(WRITE "${file}" "${start}${_cd_middle}${part}${end}")
+  endif()
+endfunction()
+
+function(_clusterdetect_link_file target link)
+  cmake_path(GET link PARENT_PATH _cd_directory)
+  file(MAKE_DIRECTORY "${_cd_directory}")
+  file(CREATE_LINK "${target}" "${link}" SYMBOLIC)
+endfunction()
+
+function(_clusterdetect_skip_mounts mounts)
+  set_property(GLOBAL PROPERTY ClusterDetect__SKIPPED_MOUNTS "${mounts}")
+endfunction()
+
 function(_clusterdetect_remember memory)
   set_property(GLOBAL PROPERTY ClusterDetect__MEMORY "${memory}")
   set_property(GLOBAL PROPERTY ClusterDetect__OCCASION later)

@@ -114,6 +114,7 @@ function(_clusterdetect_write_request _cd_file _cd_more)
       ClusterDetect__OCCASION
       ClusterDetect__TYPED
       ClusterDetect__CATALOG
+      ClusterDetect__SKIPPED_MOUNTS
   )
     get_property(_cd_value GLOBAL PROPERTY ${_cd_name})
     string(APPEND _cd_more "${_cd_name}=${_cd_value}${_cd_end}")

@@ -9,6 +9,7 @@
 #include "build/bundle_writer.h"
 #include "build/injection.h"
 #include "core/base/error.h"
+#include "core/host/watchdog.h"
 #include "core/render/summary.h"
 #include "report/installation.h"
 #include "report/output.h"
@@ -59,7 +60,9 @@ RunStatus run_build(const Session& session, const Strings& command,
   if (session.host()->is_replay() || session.host()->is_rooted()) {
     throw InputError("run builds on this machine, so it takes neither --root nor --replay");
   }
-  const Injection injection = plan_injection(session, command, state_directory);
+  const Injection injection =
+      watched(*session.host(), [&] { return plan_injection(session, command, state_directory); });
+  if (!is_dry) session.remark_on_gaps();
   for (const auto& remark : injection.remarks) print_remark(remark);
   if (injection.report) {
     (void)std::fputs((join(summary_lines(*injection.report, false), "\n") + "\n").c_str(), stderr);

@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 
-#include "build/loading_output.h"
+#include "build/loads/loading_output.h"
+#include "build/loads/loads.h"
 #include "cli/command.h"
 #include "report/output.h"
 
@@ -12,11 +13,13 @@ Action setup_loads(CLI::App& app) {
   CLI::Option* json = app.add_flag("--json", "Print JSON");
   app.footer("Example:\n  detect loads build/train");
   return [=](const Session& session) {
-    const Loading loading = predict_loading(*session.host(), session.detect(Depth::kFirstUsable),
-                                            file->as<std::string>());
+    const Loading loading =
+        examine_loading(Inputs(*session.host(), session.variables()), file->as<std::string>());
     print_result(*json ? loading_json(loading) : loading_text(loading));
-    for (const auto& error : loading.errors) print_remark("error: " + error);
-    return loading.errors.empty() ? kExitDone : kExitFailed;
+    for (const auto& error : loading_errors(loading)) print_remark("error: " + printable(error));
+    for (const auto& note : loading.notes) print_remark(printable(note));
+    for (const auto& fix : loading.fixes) print_remark("fix: " + printable(fix));
+    return loading.faults.empty() ? kExitDone : kExitFailed;
   };
 }
 

@@ -116,7 +116,13 @@ int run_command_line(int argc, char** argv) {
     throw InputError(format->get_name() + " must come after the command, if that command has it");
   }
   const Session session(options);
-  const int status = action(session);
+  int status = kExitCannotFinish;
+  try {
+    status = action(session);
+  } catch (const InputError&) {
+    session.remark_on_gaps();  // they may be why a file was not there
+    throw;
+  }
   session.remark_on_gaps();
   return status;
 }

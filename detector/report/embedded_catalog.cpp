@@ -1,5 +1,6 @@
 #include "report/embedded_catalog.h"
 
+#include "core/host/watchdog.h"
 #include "core/model/catalog.h"
 
 namespace clusterdetect {
@@ -17,9 +18,14 @@ void embed_catalog(Variables& settings, bool reads_environment) {
   std::string list = inputs.variable("ClusterDetect__CATALOG");
   if (list.empty()) list = inputs.variable("ClusterDetect_CATALOG");
   if (list.empty() && reads_environment) list = inputs.environment("ClusterDetect_CATALOG");
-  const Strings directories = inputs.paths(list);
+  if (list.empty()) return;
+  Strings directories;
+  const auto files = watched(host, [&] {
+    directories = inputs.paths(list);
+    return read_catalog_files(host, directories);
+  });
   Strings pieces;
-  for (const auto& file : read_catalog_files(host, directories))
+  for (const auto& file : files)
     pieces.push_back(percent_encode(file.path, "|=\n") + "=" + percent_encode(file.text, "|\n"));
   if (pieces.empty()) return;
   settings[kDescriptions] = join(pieces, "|");

@@ -22,6 +22,7 @@ Json package_json(const Outcome& outcome) {
   json.update(install_json(install, outcome.refusal));
   json["features"] = install.features;
   json["link_libraries"] = install.link_libraries;
+  json["link_options"] = install.link_options;
   if (!install.vendor.empty()) json["vendor"] = install.vendor;
   for (const auto& [name, value] : install.details) json[name] = value;
   json["notes"] = install.notes;

@@ -24,4 +24,7 @@ void write_own_file(const std::string& path, std::string_view content, std::stri
 // The check of write_own_file alone.
 void refuse_foreign_file(const std::string& path, std::string_view marker);
 
+// A pipe, a terminal or an open descriptor, which is written to and never replaced.
+bool is_stream(const std::string& path);
+
 }  // namespace clusterdetect

@@ -6,6 +6,7 @@
 
 #include "core/base/error.h"
 #include "core/configure/request.h"
+#include "core/host/watchdog.h"
 #include "core/policy/memory.h"
 #include "report/capture_file.h"
 #include "report/compiler.h"
@@ -97,19 +98,23 @@ Report Session::detect(Depth depth, const Strings& also) const {
   Variables variables = variables_;
   extend(variables, "ClusterDetect__WANTED", also);
   const bool is_build_tree = variables.count("ClusterDetect__MEMORY") > 0;
-  const Variables remembered =
-      is_build_tree ? Memory(*host_, variables, Occasion::kRegeneration).environment()
-                    : Variables{};
-  variables.merge(ask_compiler(Inputs(*host_, variables, remembered)));
-  return clusterdetect::detect(Inputs(*host_, variables, remembered), depth);
+  return watched(*host_, [&] {
+    const Variables remembered =
+        is_build_tree ? Memory(*host_, variables, Occasion::kRegeneration).environment()
+                      : Variables{};
+    Variables told = variables;
+    told.merge(ask_compiler(Inputs(*host_, variables, remembered)));
+    return clusterdetect::detect(Inputs(*host_, told, remembered), depth);
+  });
 }
 
 void Session::remark_on_gaps() const {
+  for (const auto& warning : mount_warnings(*host_)) print_remark("warning: " + warning);
   const Strings gaps = host_->unanswered();
   if (gaps.empty()) return;
   print_remark(
-      fmt::format("warning: the capture has no answer to {} question(s), such as '{}'; they were "
-                  "taken as 'nothing there'",
+      fmt::format("warning: the capture has no answer to {} question(s), such as '{}'; what it "
+                  "cannot answer counts as not verified, or as not there",
                   gaps.size(), gaps[0]));
 }
 

@@ -33,7 +33,7 @@ class Session {
   [[nodiscard]] Session with_variables(Variables variables) const;
   // Detects the usual packages and `also`.
   [[nodiscard]] Report detect(Depth depth, const Strings& also = {}) const;
-  // Says so if a replay was asked what its capture does not hold.
+  // Says so if a mount did not answer, or a replay was asked what its capture does not hold.
   void remark_on_gaps() const;
 
  private:

@@ -75,11 +75,15 @@ if(HCCL_FOUND)
   add_program(hccl HCCL::hccl ${CMAKE_DL_LIBS})
 endif()
 
-# The packages that have no program of their own.
+# Every package has a program that shows which copy loads.
 file(STRINGS described.txt described_packages)
 foreach(package IN LISTS described_packages)
-  find_package(${package} QUIET)
-  list(APPEND further_packages ${package})
+  if(package MATCHES "^(IBVerbs|Gloo|MPI)$")
+    set(${package}_FOUND ${ClusterDetect_${package}_FOUND})
+  elseif(NOT package IN_LIST further_packages)
+    find_package(${package} QUIET)
+    list(APPEND further_packages ${package})
+  endif()
   if(${package}_FOUND)
     string(TOLOWER "described_${package}" name)
     get_property(targets GLOBAL PROPERTY ClusterDetect__${package}_TARGETS)

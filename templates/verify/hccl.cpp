@@ -1,17 +1,13 @@
 // Shows which HCCL loads. It calls nothing, since each call needs an NPU to itself.
-#include <dlfcn.h>
 #include <hccl/hccl.h>
 
 #include <string>
 
-#include "say.h"
+#include "chosen.h"
 
-int main() {
+int main(int argc, char** argv) {
   // Being volatile, it keeps the linker from dropping the library.
   auto* volatile function = &HcclGetRootInfo;
-  Dl_info place{};
-  const bool is_shared =
-      function != nullptr && dladdr(dlsym(RTLD_NEXT, "HcclGetRootInfo"), &place) != 0;
-  say("pass", is_shared ? "HCCL loads from " + std::string(place.dli_fname) : "HCCL is linked in");
-  return 0;
+  return judge_loaded(argc, argv, "HCCL",
+                      function == nullptr ? "" : file_of_symbol("HcclGetRootInfo"), "");
 }

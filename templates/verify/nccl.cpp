@@ -1,17 +1,15 @@
 // Compares the version of the library that loads with the header's.
-#include <dlfcn.h>
-
 #ifdef WITH_RCCL
 #include <rccl/rccl.h>
-constexpr const char* kLibrary = "RCCL ";
+constexpr const char* kLibrary = "RCCL";
 #else
 #include <nccl.h>
-constexpr const char* kLibrary = "NCCL ";
+constexpr const char* kLibrary = "NCCL";
 #endif
 
 #include <string>
 
-#include "say.h"
+#include "chosen.h"
 
 namespace {
 
@@ -21,7 +19,7 @@ std::string dotted(int major, int minor, int patch) {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
   int code = 0;
   if (ncclGetVersion(&code) != 0) {
     say("fail", "ncclGetVersion failed");
@@ -30,15 +28,12 @@ int main() {
   const int major_unit = code < 10000 ? 1000 : 10000;  // it grew with 2.9
   const std::string loaded = dotted(code / major_unit, code % major_unit / 100, code % 100);
   const std::string header = dotted(NCCL_MAJOR, NCCL_MINOR, NCCL_PATCH);
-  Dl_info place{};
-  const bool is_shared = dladdr(dlsym(RTLD_NEXT, "ncclGetVersion"), &place) != 0;
-  const std::string text =
-      kLibrary + loaded +
-      (is_shared ? " loads from " + std::string(place.dli_fname) : " is linked in");
+  const std::string file = file_of_symbol("ncclGetVersion");
   if (loaded != header) {
-    say("fail", text + ", but the header is " + header);
+    say("fail", kLibrary + (" " + loaded) +
+                    (file.empty() ? " is linked in" : " loads from " + file) +
+                    ", but the header is " + header);
     return 1;
   }
-  say("pass", text + ", as the header says");
-  return 0;
+  return judge_loaded(argc, argv, kLibrary, file, loaded, ", as the header says");
 }

@@ -66,7 +66,7 @@ class Using(Described):
         self.assert_says(self.run_command(DETECT, "explain", "warp").text, "libwarp.so")
         self.run_command(DETECT, "emit", "--with", "Warp", self.root / "out")
         self.assertIn("Warp::warp", next((self.root / "out").rglob("FindWarp.cmake")).read_text())
-        self.assert_says(self.run_command(DETECT, "verify", "--only", "warp").text, f"warp_init is loaded from {self.conda}/lib")
+        self.assert_says(self.run_command(DETECT, "verify", "--only", "warp").text, f"Warp loads from {self.conda}/lib")
 
     def test_a_capture_carries_the_description(self):
         self.run_command(DETECT, "capture", self.root / "capture.json")

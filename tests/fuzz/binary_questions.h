@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "core/binary/binary.h"
+#include "core/binary/binder.h"
 
 // Asks all that detection asks of a library, of a file with these bytes.
 inline void ask_binary_questions(const std::uint8_t* data, std::size_t size) {
@@ -20,7 +20,8 @@ inline void ask_binary_questions(const std::uint8_t* data, std::size_t size) {
   read_binary(host, path);
   defines_symbol(host, path, "ncclCommInitRank");
   defines_symbol(host, path, "_ZN4gloo*");
-  required_symbols(host, path, "nccl");
+  Loader loader(host, {});
+  Binder(host, loader).unresolved(Binding::kLoader, {{path}, {}, {"*"}, {}});
   string_variable(host, path, "ompi_version_string");
   strings_after(host, path, "NCCL version ", "ncclCommInitRank");
   string_abis(host, path, "4gloo");

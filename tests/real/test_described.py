@@ -18,7 +18,7 @@ class Described(Scenario):
         self.run_command("ninja", "-C", name)
         self.run_command(f"./{name}/app")
         self.assertRegex(self.run_command("ldd", f"{name}/app").stdout, rf"lib{name.lower()}\.so\S* => {prefix}/")
-        self.assert_says(self.run_command(DETECT, "verify", "--only", name.lower(), **environment).text, "is loaded from")
+        self.assert_says(self.run_command(DETECT, "verify", "--only", name.lower(), **environment).text, "loads from")
 
     def test_debian(self):
         for name in ("hwloc", "PMIx"):

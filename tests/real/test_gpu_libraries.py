@@ -20,7 +20,7 @@ class GpuLibraries(RealBuild):
         needs = """libamdhip64-5 librocm-smi64-1 libamd-comgr2 libhsa-runtime64-1 libhsakmt1 libnuma1 libdrm2 libdrm-amdgpu1
                    libelf1t64 zlib1g libzstd1 libllvm17t64 libffi8 libedit2 libz3-4 libtinfo6 libxml2 liblzma5 libbsd0 libmd0
                    libc6 libstdc++6 libgcc-s1""".split()
-        root = rigs.debian("rccl", "librccl-dev", "librccl1", *needs, release="trixie")
+        root = rigs.debian("rccl-with-hip", "librccl-dev", "librccl1", "libamdhip64-dev", *needs, release="trixie")
         rccl = self.report("--root", root, "--require", "RCCL>=2.13")["packages"]["rccl"]
         self.assertEqual((rccl["library"], rccl["notes"]), ("/usr/lib/x86_64-linux-gnu/librccl.so", []))
 

@@ -50,7 +50,7 @@ class Toolchains(RealBuild):
         verbs = self.report(pin, CXX=compiler, status=None)["packages"]["ibverbs"]
         # Whether conda's sysroot is as new as Debian's glibc changes; the linker has the last word.
         self.write("main.cpp", VERBS)
-        linked = self.run_command(compiler, "main.cpp", "-idirafter/usr/include", pin.split("=")[1], *verbs["link_libraries"], status=None)
+        linked = self.run_command(compiler, "main.cpp", "-idirafter/usr/include", pin.split("=")[1], *verbs["link_libraries"], *verbs["link_options"], status=None)
         self.assertEqual(verbs["found"], linked.returncode == 0, (verbs, linked.text))
         if verbs["found"]:
             self.build_program(VERBS, "IBVerbs", "IBVerbs::IBVerbs", pin, CXX=compiler)

@@ -40,9 +40,13 @@ def rig(name, make):
     return directory
 
 
-def create_conda_environment(prefix, *packages):
+def change_conda_environment(prefix, command, *arguments):
     conda = require("micromamba", "mamba", "conda")
-    _run(conda, "create", "--quiet", "--yes", "--prefix", prefix, "--override-channels", "-c", "conda-forge", *packages)
+    _run(conda, command, "--quiet", "--yes", "--prefix", prefix, "--override-channels", "-c", "conda-forge", *arguments)
+
+
+def create_conda_environment(prefix, *packages):
+    change_conda_environment(prefix, "create", *packages)
 
 
 def conda(name, *packages):
@@ -133,3 +137,40 @@ def static_gloo():
         shutil.rmtree(prefix / "build")
 
     return rig("static-gloo", make)
+
+
+def conda_pinned(*packages):
+    """An environment that is named after its packages."""
+    return conda("-".join(packages).replace("=", "-"), *packages)
+
+
+def activated_compiler(prefix):
+    """The variables that the activation of conda's compilers sets."""
+    script = 'for file in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$file"; done >/dev/null; env -0'
+    listed = _run("bash", "-c", script, env={name: str(value) for name, value in activated(prefix).items()})
+    variables = dict(entry.split("=", 1) for entry in listed.split("\0") if entry)
+    return {**{name: str(prefix / "bin" / variables[name]) for name in ("CC", "CXX")},
+            **{name: variables[name] for name in ("CFLAGS", "CXXFLAGS", "LDFLAGS")}}
+
+
+def debian_tree(name, libraries, others, *, with_libc, release, architecture=None):
+    """A tree with `libraries` and the libraries that they need, and with `others` alone."""
+
+    def make(directory):
+        planned = _run(*_apt(release, architecture), "--simulate", "--no-install-recommends", "install", *libraries)
+        needed = {line.split()[1] for line in planned.splitlines() if line.startswith(("Inst lib", "Inst zlib", "Inst ibverbs"))}
+        toolchain = {"libc6", "libc6-dev", "linux-libc-dev", "libgcc-s1", "libstdc++6"}
+        (directory / "usr/lib").mkdir(parents=True)
+        unpack_debian(directory, *(needed | toolchain if with_libc else needed - toolchain), *others, release=release, architecture=architecture)
+        for name in ("lib", "lib64"):
+            if (directory / name).is_dir():
+                shutil.copytree(directory / name, directory / "usr" / name, symlinks=True, dirs_exist_ok=True)
+                shutil.rmtree(directory / name)
+            (directory / name).symlink_to(f"usr/{name}")
+        for link in directory.glob("usr/**/*"):
+            if link.is_symlink() and os.readlink(link).startswith("/"):
+                target = os.path.relpath(f"{directory}{os.readlink(link)}", link.parent)
+                link.unlink()
+                link.symlink_to(target)
+
+    return rig(name, make)

@@ -1,7 +1,8 @@
 // Runs every case of tests/cases: see the README there.
 #include <gtest/gtest.h>
 
-#include "build/loading.h"
+#include "build/loads/loading_output.h"
+#include "build/loads/loads.h"
 #include "core/base/error.h"
 #include "core/policy/detect.h"
 #include "core/render/cmake.h"
@@ -71,10 +72,12 @@ Json everything(Host& host, const toml::table& data, Depth depth) {
     for (const auto& outcome : report.outcomes)
       json[outcome.package->key()]["targets"] = cmake_targets(outcome);
     if (!data.contains("loads")) return json;
-    const Loading loading = predict_loading(host, report, data["loads"].value_or(""));
-    json["loads"]["errors"] = loading.errors;
+    const Loading loading = examine_loading(Inputs(host, {}), data["loads"].value_or(""));
+    json["loads"]["errors"] = loading_errors(loading);
+    json["loads"]["notes"] = loading.notes;
+    json["loads"]["fixes"] = loading.fixes;
     for (const auto& [loaded, package, version] : loading.libraries) {
-      json["loads"][loaded.name] = trim(loaded.path + " " + loaded.chosen_by + " " + version);
+      json["loads"][loaded.name] = trim(loaded.path + " " + word_for(loaded.route) + " " + version);
     }
     return json;
   } catch (const InputError& error) {

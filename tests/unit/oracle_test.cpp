@@ -7,6 +7,7 @@
 #include "core/base/path.h"
 #include "core/binary/archive.h"
 #include "core/binary/dynamic.h"
+#include "core/binary/gzip.h"
 #include "core/binary/loader.h"
 #include "core/search/pkg_config.h"
 #include "core/search/toolchain.h"
@@ -114,7 +115,7 @@ TEST_F(Oracle, ExportedSymbolsAgreeWithNm) {
     const Elf elf(file, {0, file.size()});
     const DynamicElf dynamic(elf);
     Names ours;
-    dynamic.each_symbol(true, [&](std::string_view name) { ours.emplace(name); });
+    dynamic.each_symbol([&](std::string_view name) { ours.emplace(name); });
     if (dynamic.describe().kind == BinaryKind::kShared) {
       EXPECT_EQ(ours, theirs) << path;
     }
@@ -162,6 +163,20 @@ TEST_F(Oracle, LoadsAgreesWithTheRealLoader) {
     }
     for (auto& line : theirs) line = tidy_path(line);
     EXPECT_THAT(ours, ::testing::UnorderedElementsAreArray(theirs)) << path;
+  }
+}
+
+TEST_F(Oracle, TheStartOfAGzipFileAgreesWithZcat) {
+  const Strings changelogs = host_.glob("/usr/share/doc/*/changelog*.gz");
+  Strings paths = host_.glob(libraries_ + "/fortran/*/*/*.mod");
+  paths.insert(
+      paths.end(), changelogs.begin(),
+      changelogs.begin() + std::min<std::ptrdiff_t>(50, changelogs.end() - changelogs.begin()));
+  ASSERT_FALSE(paths.empty());
+  for (const auto& path : paths) {
+    const std::string theirs =
+        run_command({{"/bin/sh", "-c", R"(zcat < "$0" 2>&- | head -c 600)", path}}).output;
+    EXPECT_EQ(gunzip_start(File(path).read(0, 4096), 600), theirs) << path;
   }
 }
 

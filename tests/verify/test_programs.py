@@ -7,6 +7,7 @@ import subprocess
 import time
 
 import node_rigs
+import rigs
 from harness import DETECT, SOURCE
 from tool_output import h100_node
 from verifying import VerifyTest
@@ -47,8 +48,14 @@ class Programs(VerifyTest):
         checks = self.checks_of(self.detect("verify", "--json", "--only", "gloo,ibverbs",
                                             f"-DGloo_ROOT={node_rigs.gloo()}", prefix=self.mounted()))
         self.assertEqual({name: check["status"] for name, check in checks.items()}, {
-            "ibverbs.build": "pass", "ibverbs.memory": "skip",
+            "ibverbs.build": "pass", "ibverbs.load": "pass", "ibverbs.memory": "skip", "gloo.load": "pass",
             "gloo.build": "pass", "gloo.tcp": "pass", "gloo.ibverbs": "skip"})
+
+    def test_the_copy_that_loads_is_not_the_chosen_one(self):
+        self.assert_check(self.verify("--only", "mpi.load")["mpi.load"], "pass", "MPI 4.1.4 loads from")
+        self.env["LD_LIBRARY_PATH"] = "/usr/lib/x86_64-linux-gnu"
+        chosen = f"-DIBVerbs_ROOT={rigs.conda_with_gloo()}"
+        self.assert_check(self.verify("--only", "ibverbs.load", chosen)["ibverbs.load"], "fail", "was chosen")
 
     def test_the_nccl_that_loads_is_not_the_headers(self):
         chosen = f"-DNCCL_ROOT={self.nccl('/new', '2.27.3')}"
@@ -72,7 +79,7 @@ class Programs(VerifyTest):
 
     def test_real_ucx_libfabric_and_rdmacm(self):
         checks = self.verify("--only", "ucx,libfabric,rdmacm.build")
-        self.assertEqual([check["status"] for check in checks.values()], ["pass"] * 5, checks)
+        self.assertEqual([check["status"] for check in checks.values()], ["pass"] * 7, checks)
         self.env.update(UCX_TLS="absent", FI_PROVIDER="absent")
         checks = self.verify("--only", "ucx.message,libfabric.provider")
         self.assert_check(checks["ucx.message"], "fail", "ucp_init")
@@ -130,8 +137,8 @@ class Programs(VerifyTest):
     def test_the_documentation_lists_every_check(self):
         listed = json.loads(self.detect("verify", "--list", "--json").stdout)["checks"]
         page = (SOURCE / "docs/verify.md").read_text()
-        self.assertEqual(re.findall(r"^\| `(\w+\.\w+)` \|", page, re.MULTILINE), [check["id"] for check in listed][:20])
-        self.assertEqual({check["id"].split(".")[1] for check in listed[20:]}, {"build", "load"})
+        self.assertEqual(re.findall(r"^\| `(\w+\.\w+)` \|", page, re.MULTILINE), [check["id"] for check in listed][:26])
+        self.assertEqual({check["id"].split(".")[1] for check in listed[26:]}, {"build", "load"})
         self.assertIn("`<package>.load`", page)
 
 

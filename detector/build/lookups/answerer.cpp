@@ -11,7 +11,6 @@
 #include "build/lookups/trials.h"
 #include "build/lookups/usage.h"
 #include "build/lookups/view.h"
-#include "core/base/error.h"
 #include "core/base/path.h"
 #include "core/render/summary.h"
 
@@ -88,15 +87,13 @@ std::string answer_run_question(Host& host, const std::string& question, const V
       {"finish", finish_configure}};
   if (questions.count(question) == 0)
     throw std::invalid_argument("there is no question '" + question + "'");
-  try {
+  return watched_reply(host, request, [&] {
     use_catalog_of(host, request);
     Project project(host, request, details);
     questions.at(question)(project);
     project.save();
     return project.reply().code();
-  } catch (const InputError& error) {
-    return failure_reply(error.what());
-  }
+  });
 }
 
 }  // namespace clusterdetect

@@ -395,6 +395,8 @@ class LinkArrangement {
     }
     for (const std::size_t index : linked.lookups) {
       const Lookup& lookup = project_.lookups()[index];
+      if (is_ours_to_arrange(project_, lookup))
+        project_.reply().provide_files(lookup.described(), *lookup.copy);
       for (const auto& option :
            is_ours_to_arrange(project_, lookup) ? lookup.copy->link_options : Strings{}) {
         if (option != "-no-pie" || target.kind == TargetKind::kExecutable)

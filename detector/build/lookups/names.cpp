@@ -1,7 +1,5 @@
 #include "build/lookups/names.h"
 
-#include <fnmatch.h>
-
 #include "core/base/path.h"
 
 namespace clusterdetect {
@@ -52,10 +50,7 @@ const Package* package_of_header(const std::string& header) {
   // A library beside the headers, or a directory, is no header.
   if (!contains(name_of(header), ".") || contains(header, "..")) return nullptr;
   for (const auto& package : all_packages()) {
-    for (const auto& pattern : package.headers) {
-      if (::fnmatch(pattern.c_str(), header.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0)
-        return &package;
-    }
+    if (package.has_header(header)) return &package;
   }
   return nullptr;
 }

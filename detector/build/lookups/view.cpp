@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/base/path.h"
+#include "core/resolve/headers.h"
 
 namespace clusterdetect {
 namespace {
@@ -21,12 +22,8 @@ void link_once(const std::string& target, const fs::path& link) {
 void link_headers(Host& host, const Package& package, const std::string& from,
                   const std::string& to) {
   fs::create_directories(to);
-  for (const auto& pattern : package.headers) {
-    const std::string below = contains(pattern, "/") ? parent_of(pattern) : "";
-    const std::string directory = join_path(from, below);
-    for (const auto& name : host.list(directory, name_of(pattern)))
-      link_once(join_path(directory, name), fs::path(to) / below / name);
-  }
+  for (const auto& name : header_names(host, package, from))
+    link_once(join_path(from, name), fs::path(to) / name);
 }
 
 bool is_among_headers(const Package& package, const std::string& name) {

@@ -124,6 +124,32 @@ void add_once(Strings& items, const std::string& item) {
   if (!item.empty() && !has(items, item)) items.push_back(item);
 }
 
+// By the edit distance, in which a swap of two neighbours is one edit.
+std::string closest_word(std::string_view typed, const Strings& known) {
+  const std::string a = lower(typed.substr(0, 64));
+  std::size_t fewest = a.size() < 6 ? 2 : 3;
+  std::string closest;
+  for (const auto& word : known) {
+    const std::string b = lower(word);
+    std::vector<std::vector<std::size_t>> edits(a.size() + 1,
+                                                std::vector<std::size_t>(b.size() + 1));
+    for (std::size_t i = 0; i <= a.size(); ++i) {
+      for (std::size_t j = 0; j <= b.size(); ++j) {
+        std::size_t& here = edits[i][j] = i + j;
+        if (i == 0 || j == 0) continue;
+        here = std::min({edits[i - 1][j] + 1, edits[i][j - 1] + 1,
+                         edits[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+        if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+          here = std::min(here, edits[i - 2][j - 2] + 1);
+      }
+    }
+    if (edits.back().back() >= fewest) continue;
+    fewest = edits.back().back();
+    closest = word;
+  }
+  return closest;
+}
+
 std::optional<std::uint64_t> leading_number(std::string_view text) {
   std::uint64_t number = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return {};

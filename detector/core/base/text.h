@@ -30,6 +30,9 @@ void append(Strings& items, const Strings& more);
 // Appends the item unless it is empty or already there.
 void add_once(Strings& items, const std::string& item);
 
+// The known word that `typed` is most likely a slip for; empty if none is close.
+std::string closest_word(std::string_view typed, const Strings& known);
+
 // The decimal number that the text starts with.
 std::optional<std::uint64_t> leading_number(std::string_view text);
 // "4.1.7" of "4.1.7rc1"; empty if the text does not start with a digit.

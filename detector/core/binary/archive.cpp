@@ -67,19 +67,20 @@ std::optional<Elf> Archive::object_at(std::uint64_t offset) const {
   return Elf(file_, extent);
 }
 
-void Archive::each_object(const std::function<bool(const std::string&, const Elf&)>& visit) const {
-  const std::string long_names =
-      file_.read(long_names_.offset, std::min(long_names_.size, kTableLimit));
+std::string Archive::name_at(std::uint64_t offset) const {
+  std::string name = member_at(offset).name;
+  if (starts_with(name, "/")) {
+    const auto at = std::min(leading_number(name.substr(1)).value_or(0), long_names_.size);
+    name = file_.read(long_names_.offset + at, std::min<std::uint64_t>(long_names_.size - at, 255));
+  }
+  return name.substr(0, name.find('/'));
+}
+
+void Archive::each_object(const std::function<bool(std::uint64_t, const Elf&)>& visit) const {
   for (auto offset = first_object_; !is_thin_ && offset < file_.size();) {
     const Member member = member_at(offset);
-    std::string_view name = member.name;
-    if (starts_with(name, "/")) {
-      const auto at = leading_number(name.substr(1)).value_or(0);
-      name =
-          std::string_view(long_names).substr(std::min<std::uint64_t>(at, long_names.size()), 255);
-    }
     const auto object = object_at(offset);
-    if (object && !visit(std::string(name.substr(0, name.find('/'))), *object)) return;
+    if (object && !visit(offset, *object)) return;
     offset = end_of(member);
   }
 }

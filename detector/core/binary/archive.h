@@ -23,8 +23,9 @@ class Archive {
   [[nodiscard]] Binary describe() const;
   // Calls back with each symbol of the index, and the offset of its member.
   void each_symbol(const std::function<void(std::string_view, std::uint64_t)>& visit) const;
-  // Calls back with each member that is an ELF object, until the callback says to stop.
-  void each_object(const std::function<bool(const std::string&, const Elf&)>& visit) const;
+  // Calls back with each member that is an ELF object, and its offset, until told to stop.
+  void each_object(const std::function<bool(std::uint64_t, const Elf&)>& visit) const;
+  [[nodiscard]] std::string name_at(std::uint64_t offset) const;
   // Nothing if the member is not ELF, or lies outside a thin archive.
   [[nodiscard]] std::optional<Elf> object_at(std::uint64_t offset) const;
 

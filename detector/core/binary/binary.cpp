@@ -82,7 +82,7 @@ void each_export(File& file, const std::function<void(std::string_view)>& visit)
     Archive(file).each_symbol([&](std::string_view name, std::uint64_t) { visit(name); });
   } else {
     const Elf elf(file, {0, file.size()});
-    DynamicElf(elf).each_symbol(true, visit);
+    DynamicElf(elf).each_symbol(visit);
   }
 }
 
@@ -182,17 +182,6 @@ Answer defines_symbol(Host& host, const std::string& path, const std::string& sy
   return fact[0] == "yes" ? Answer::kYes : Answer::kNo;
 }
 
-Strings required_symbols(Host& host, const std::string& path, const std::string& start) {
-  return ask_library(host, "imports " + start, path, [&](File& file) {
-    const Elf elf(file, {0, file.size()});
-    Fact names;
-    DynamicElf(elf).each_symbol(false, [&](std::string_view name) {
-      if (starts_with(name, start)) names.emplace_back(name);
-    });
-    return names;
-  });
-}
-
 std::string string_variable(Host& host, const std::string& path, const std::string& symbol) {
   const auto read = [&](File& file) {
     const Elf elf(file, {0, file.size()});
@@ -243,10 +232,12 @@ Strings string_abis(Host& host, const std::string& path, const std::string& mang
 PositionDependence position_dependence(Host& host, const std::string& archive) {
   const Fact fact = ask_library(host, "position-dependence", archive, [](File& file) {
     Fact members(2);
-    Archive(file).each_object([&](const std::string& name, const Elf& object) {
+    const Archive objects(file);
+    objects.each_object([&](std::uint64_t offset, const Elf& object) {
       const Linkable linkable = linkable_into(object);
-      if (linkable == Linkable::kFixedExecutable) members[0] = name;
-      if (linkable != Linkable::kSharedLibrary && members[1].empty()) members[1] = name;
+      if (linkable == Linkable::kFixedExecutable) members[0] = objects.name_at(offset);
+      if (linkable != Linkable::kSharedLibrary && members[1].empty())
+        members[1] = objects.name_at(offset);
       return members[0].empty();
     });
     return members;

@@ -44,9 +44,6 @@ enum class Answer { kNo, kYes, kUnknown };
 // Whether a link against the library would find the symbol. A trailing * matches any ending.
 Answer defines_symbol(Host& host, const std::string& path, const std::string& symbol);
 
-// The symbols beginning with `start` that a program or shared library takes from elsewhere.
-Strings required_symbols(Host& host, const std::string& path, const std::string& start);
-
 // The C string that an exported variable of a shared library holds.
 std::string string_variable(Host& host, const std::string& path, const std::string& symbol);
 

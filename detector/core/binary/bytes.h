@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -18,6 +19,11 @@ inline std::uint64_t number_at(std::string_view bytes, std::uint64_t offset, uns
   if (offset > bytes.size() || width > bytes.size() - offset) throw Damage("a table is cut short");
   const char* start = bytes.data() + offset;
   std::uint64_t number = 0;
+  // Symbol lookups spend most of their time here.
+  if (!big_endian && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+    std::memcpy(&number, start, width);
+    return number;
+  }
   for (unsigned i = 0; i < width; ++i) {
     number = number << 8U | static_cast<unsigned char>(start[big_endian ? i : width - 1 - i]);
   }

@@ -1,6 +1,7 @@
 #include "core/binary/dynamic.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace clusterdetect {
 namespace {
@@ -10,6 +11,7 @@ constexpr std::uint64_t kDtNeeded = 1, kDtHash = 4, kDtStrtab = 5, kDtSymtab = 6
                         kDtSoname = 14, kDtRpath = 15, kDtRunpath = 29, kDtGnuHash = 0x6ffffef5,
                         kDtVersym = 0x6ffffff0, kDtFlags1 = 0x6ffffffb, kDtVerdef = 0x6ffffffc,
                         kDtVerneed = 0x6ffffffe;
+constexpr std::uint64_t kExecutable = 2, kShared = 3;
 constexpr std::uint64_t kFlagNoDefaultLib = 0x800, kFlagPie = 0x8000000;
 constexpr std::size_t kMostEntries = 4096;  // dynamic tags, and versions of each kind
 
@@ -20,6 +22,12 @@ std::uint64_t next_record(std::uint64_t offset, std::uint64_t distance, std::siz
 }
 
 }  // namespace
+
+std::uint32_t gnu_hash_of(std::string_view name) {
+  std::uint32_t code = 5381;
+  for (const char c : name) code = code * 33 + static_cast<unsigned char>(c);
+  return code;
+}
 
 DynamicElf::DynamicElf(const Elf& elf) : elf_(elf) {
   const unsigned word = elf.word();
@@ -89,16 +97,15 @@ std::string DynamicElf::string_at_address(std::uint64_t address) const {
   return offset ? elf_.read_string(*offset) : "";
 }
 
-void DynamicElf::read_versions(Binary& binary) const {
-  constexpr std::uint64_t kBase = 1, kWeak = 2;
-  // Names are read afterwards, so that reading does not jump between two parts of the file.
-  std::vector<std::uint64_t> defined;
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> needed;
+std::vector<DynamicElf::VersionName> DynamicElf::version_names(bool with_weak) const {
+  constexpr std::uint64_t kBase = 1, kWeak = 2, kIndexBits = 0x7fff;
+  std::vector<VersionName> names;
   std::size_t count = 0;
   for (auto at = table(kDtVerdef); at != 0;) {
     const std::string record = elf_.read({at, 20});
     if ((elf_.number(record, 2, 2) & kBase) == 0) {
-      defined.push_back(read_number(at + elf_.number(record, 12, 4), 4));
+      names.push_back({elf_.number(record, 4, 2) & kIndexBits,
+                       read_number(at + elf_.number(record, 12, 4), 4), 0});
     }
     at = next_record(at, elf_.number(record, 16, 4), count);
   }
@@ -107,33 +114,86 @@ void DynamicElf::read_versions(Binary& binary) const {
     const std::string record = elf_.read({at, 16});
     for (auto item_at = at + elf_.number(record, 8, 4); item_at != 0;) {
       const std::string item = elf_.read({item_at, 16});
-      if ((elf_.number(item, 4, 2) & kWeak) == 0) {
-        needed.emplace_back(elf_.number(record, 4, 4), elf_.number(item, 8, 4));
+      if (with_weak || (elf_.number(item, 4, 2) & kWeak) == 0) {
+        names.push_back({elf_.number(item, 6, 2) & kIndexBits, elf_.number(item, 8, 4),
+                         elf_.number(record, 4, 4)});
       }
       item_at = next_record(item_at, elf_.number(item, 12, 4), count);
     }
     at = next_record(at, elf_.number(record, 12, 4), count);
   }
-  for (const auto name : defined) binary.versions_defined.push_back(name_at(name));
-  for (const auto& [library, version] : needed) {
-    binary.versions_needed.push_back({name_at(library), name_at(version)});
+  return names;
+}
+
+bool DynamicElf::is_program() const {
+  return elf_.header(16, 16, 2) == kExecutable || (tag(kDtFlags1).value_or(0) & kFlagPie) != 0;
+}
+
+DynamicElf::Tables DynamicElf::read_tables() const {
+  Tables tables;
+  const auto count = symbol_count();
+  tables.symbol_size = symbol_size();
+  tables.is_big_endian = elf_.is_big_endian();
+  tables.is_program = is_program();
+  if (tag(kDtGnuHash)) {
+    const GnuHash hash = gnu_hash();
+    tables.first_hashed = hash.first_symbol;
+    tables.buckets = elf_.read({hash.buckets, 4 * hash.bucket_count});
+    if (tables.buckets.find_first_not_of('\0') != std::string::npos)
+      tables.chains = elf_.read({hash.chains, 4 * (count - std::min(count, hash.first_symbol))});
   }
+  tables.symbols = elf_.read({table(kDtSymtab), count * symbol_size()});
+  tables.names = elf_.read({table(kDtStrtab), tag(kDtStrsz).value_or(0)});
+  tables.versions = elf_.read({table(kDtVersym), tag(kDtVersym) ? 2 * count : 0});
+  tables.version_names = version_names(true);
+  return tables;
+}
+
+DynamicElf::Relocated DynamicElf::relocated_symbols() const {
+  constexpr std::uint64_t kPltSize = 2, kRela = 7, kRelaSize = 8, kRel = 17, kRelSize = 18,
+                          kPltKind = 20, kPlt = 23;
+  const std::string architecture = elf_.architecture();
+  const std::uint64_t copy_type = architecture == "aarch64"              ? 1024
+                                  : starts_with(architecture, "powerpc") ? 19
+                                  : architecture == "x86_64"             ? 5
+                                                                         : UINT64_MAX;
+  const unsigned type_bits = elf_.is_64_bit() ? 32 : 8;
+  Relocated relocated;
+  for (const auto& [start, size, kind] : {std::tuple{kRela, kRelaSize, kRela},
+                                          {kRel, kRelSize, kRel},
+                                          {kPlt, kPltSize, tag(kPltKind).value_or(kRela)}}) {
+    const std::uint64_t entry_size = std::uint64_t{elf_.word()} * (kind == kRela ? 3 : 2);
+    const std::string entries = elf_.read({table(start), tag(size).value_or(0)});
+    for (std::uint64_t at = 0; at + entry_size <= entries.size(); at += entry_size) {
+      const auto info = elf_.number(entries, at + elf_.word(), elf_.word());
+      const auto symbol = info >> type_bits;
+      if (symbol == 0) continue;
+      relocated.all.insert(symbol);
+      if (info - (symbol << type_bits) == copy_type) relocated.copied.insert(symbol);
+    }
+  }
+  return relocated;
 }
 
 Binary DynamicElf::describe() const {
-  constexpr std::uint64_t kExecutable = 2, kShared = 3;
   const auto type = elf_.header(16, 16, 2);
   if (type != kExecutable && type != kShared) throw Damage("it is neither a library nor a program");
   const auto flags = tag(kDtFlags1).value_or(0);
   Binary binary;
-  binary.kind =
-      type == kShared && (flags & kFlagPie) == 0 ? BinaryKind::kShared : BinaryKind::kProgram;
+  binary.kind = is_program() ? BinaryKind::kProgram : BinaryKind::kShared;
   if (binary.kind == BinaryKind::kShared && tags_.empty())
     throw Damage("it has no dynamic section");
   binary.architecture = elf_.architecture();
   binary.interpreter = interpreter_;
   binary.skips_default_directories = (flags & kFlagNoDefaultLib) != 0;
-  read_versions(binary);
+  // Names are read afterwards, so that reading does not jump between two parts of the file.
+  for (const auto& version : version_names(false)) {
+    if (version.library == 0) {
+      binary.versions_defined.push_back(name_at(version.name));
+    } else {
+      binary.versions_needed.push_back({name_at(version.library), name_at(version.name)});
+    }
+  }
   for (const auto& [name, value] : tags_) {
     if (name == kDtNeeded) binary.needed.push_back(name_at(value));
     if (name == kDtSoname) binary.soname = name_at(value);
@@ -144,13 +204,12 @@ Binary DynamicElf::describe() const {
 }
 
 DynamicElf::Symbol DynamicElf::decode_symbol(std::string_view bytes, std::uint64_t version) const {
-  constexpr std::uint64_t kLocal = 0, kGlobal = 1, kNotDefaultVersion = 0x8000;
+  constexpr std::uint64_t kLocal = 0, kNotDefaultVersion = 0x8000;
   const bool wide = elf_.is_64_bit();
   const auto binding = elf_.number(bytes, wide ? 4 : 12, 1) >> 4U;
   const bool is_defined = elf_.number(bytes, wide ? 6 : 14, 2) != 0;
   return {elf_.number(bytes, 0, 4), elf_.number(bytes, elf_.word(), elf_.word()),
-          is_defined && binding != kLocal && (version & kNotDefaultVersion) == 0,
-          !is_defined && binding == kGlobal};
+          is_defined && binding != kLocal && (version & kNotDefaultVersion) == 0};
 }
 
 DynamicElf::GnuHash DynamicElf::gnu_hash() const {
@@ -197,10 +256,9 @@ void DynamicElf::walk_symbols(
   }
 }
 
-void DynamicElf::each_symbol(bool defined,
-                             const std::function<void(std::string_view)>& visit) const {
+void DynamicElf::each_symbol(const std::function<void(std::string_view)>& visit) const {
   walk_symbols([&](std::string_view name, const Symbol& symbol) {
-    if (defined ? symbol.is_exported : symbol.is_required) visit(name);
+    if (symbol.is_exported) visit(name);
   });
 }
 
@@ -212,8 +270,7 @@ std::optional<std::uint64_t> DynamicElf::find_symbol(const std::string& name) co
     });
     return address;
   }
-  std::uint32_t code = 5381;
-  for (const char c : name) code = code * 33 + static_cast<unsigned char>(c);
+  const std::uint32_t code = gnu_hash_of(name);
   const GnuHash hash = gnu_hash();
   auto index = read_number(hash.buckets + 4 * (code % hash.bucket_count), 4);
   if (index == 0 || index < hash.first_symbol) return {};

@@ -2,23 +2,45 @@
 
 #include <functional>
 #include <optional>
+#include <unordered_set>
 #include <vector>
 
 #include "core/binary/elf.h"
 
 namespace clusterdetect {
 
+std::uint32_t gnu_hash_of(std::string_view name);
+
 // What the dynamic loader sees of an ELF file: segments, needs and exported symbols. Section
 // headers are not used, so stripping changes nothing. Throws Damage.
 class DynamicElf {
  public:
+  // A symbol version. The last two are offsets of names; `library` is 0 if the file defines it.
+  struct VersionName {
+    std::uint64_t index = 0, name = 0, library = 0;
+  };
+  // The tables that symbol lookups use, as they are in the file.
+  struct Tables {
+    std::string symbols, names, versions;
+    std::string buckets, chains;  // empty without a GNU hash table
+    std::uint64_t symbol_size = 0, first_hashed = 0;
+    std::vector<VersionName> version_names;
+    bool is_big_endian = false, is_program = false;
+  };
+  // Indexes of the symbols that relocations name.
+  struct Relocated {
+    std::unordered_set<std::uint64_t> all, copied;
+  };
+
   explicit DynamicElf(const Elf& elf);
 
   [[nodiscard]] Binary describe() const;
   // The address of a symbol that a link would bind to. Reads only its hash chain.
   [[nodiscard]] std::optional<std::uint64_t> find_symbol(const std::string& name) const;
-  // Calls back with every such symbol, or with every one that must come from elsewhere.
-  void each_symbol(bool defined, const std::function<void(std::string_view)>& visit) const;
+  // Calls back with every such symbol.
+  void each_symbol(const std::function<void(std::string_view)>& visit) const;
+  [[nodiscard]] Tables read_tables() const;
+  [[nodiscard]] Relocated relocated_symbols() const;
   // Empty if the file holds no bytes for the address.
   [[nodiscard]] std::string string_at_address(std::uint64_t address) const;
 
@@ -29,7 +51,7 @@ class DynamicElf {
   };
   struct Symbol {
     std::uint64_t name = 0, address = 0;
-    bool is_exported = false, is_required = false;
+    bool is_exported = false;
   };
   struct GnuHash {
     std::uint64_t bucket_count = 0, first_symbol = 0, buckets = 0, chains = 0;
@@ -46,7 +68,8 @@ class DynamicElf {
   [[nodiscard]] GnuHash gnu_hash() const;
   [[nodiscard]] std::uint64_t symbol_count() const;
   void walk_symbols(const std::function<void(std::string_view, const Symbol&)>& visit) const;
-  void read_versions(Binary& binary) const;
+  [[nodiscard]] bool is_program() const;
+  [[nodiscard]] std::vector<VersionName> version_names(bool with_weak) const;
 
   const Elf& elf_;
   std::vector<Segment> segments_;

@@ -29,6 +29,7 @@ class Elf {
 
   [[nodiscard]] std::string architecture() const;
   [[nodiscard]] bool is_64_bit() const { return word_ == 8; }
+  [[nodiscard]] bool is_big_endian() const { return big_endian_; }
   [[nodiscard]] unsigned word() const { return word_; }
   [[nodiscard]] std::uint64_t number(std::string_view bytes, std::uint64_t offset,
                                      unsigned width) const {

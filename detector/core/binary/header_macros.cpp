@@ -15,11 +15,10 @@ std::string macro_value(std::string_view text) {
 
 }  // namespace
 
-Variables parse_macros(std::string_view text, const Strings& names, std::size_t* last_at) {
-  Variables macros;
+void each_directive(std::string_view text,
+                    const std::function<bool(std::string_view, std::size_t)>& visit) {
   std::size_t slash = text.find('/');
-  for (auto at = text.find('#'); at != std::string_view::npos && macros.size() < names.size();
-       at = text.find('#', at)) {
+  for (auto at = text.find('#'); at != std::string_view::npos; at = text.find('#', at)) {
     if (slash < at) {
       const auto opening = text.substr(slash, 2);
       const auto end = opening == "/*"   ? text.find("*/", slash + 2)
@@ -31,16 +30,23 @@ Variables parse_macros(std::string_view text, const Strings& names, std::size_t*
       continue;
     }
     const auto end = std::min(text.find('\n', at), text.size());
-    auto line = trim(text.substr(at + 1, end - at - 1));
+    if (!visit(trim(text.substr(at + 1, end - at - 1)), end)) break;
     at = end;
-    if (!starts_with(line, "define")) continue;
+  }
+}
+
+Variables parse_macros(std::string_view text, const Strings& names, std::size_t* last_at) {
+  Variables macros;
+  each_directive(text, [&](std::string_view line, std::size_t end) {
+    if (!starts_with(line, "define")) return true;
     line = trim(line.substr(6));
     const auto name = line.substr(0, line.find_first_of(" \t"));
     if (has(names, name) && macros.emplace(name, macro_value(line.substr(name.size()))).second &&
         last_at != nullptr) {
-      *last_at = at;
+      *last_at = end;
     }
-  }
+    return macros.size() < names.size();
+  });
   return macros;
 }
 

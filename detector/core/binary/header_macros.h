@@ -4,6 +4,11 @@
 
 namespace clusterdetect {
 
+// Calls back with what follows each # outside comments, and the offset of its end, until told to
+// stop.
+void each_directive(std::string_view text,
+                    const std::function<bool(std::string_view, std::size_t)>& visit);
+
 // The first definition of each wanted macro that the text has, without quotes or brackets.
 // Comments are skipped; conditions are not evaluated. `last_at` gets the offset of the last one.
 Variables parse_macros(std::string_view text, const Strings& names, std::size_t* last_at = nullptr);

@@ -2,7 +2,6 @@
 
 #include <stdexcept>
 
-#include "core/base/error.h"
 #include "core/base/path.h"
 #include "core/policy/detect.h"
 #include "core/render/cmake.h"
@@ -81,6 +80,7 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
   const bool reads_config = !config.defines_plain_targets || is_searched_by_cmake(inputs, install);
   reply.call("describe_install", {package.name, install.prefix, join(include_dirs, ";"),
                                   join(libraries, ";"), reads_config ? config.directory : ""});
+  reply.provide_files(package, install);
   reply.depend_on(package, install);
 }
 
@@ -96,7 +96,7 @@ Question question_named(const std::string& word) {
 }
 
 std::string answer_question(Host& host, Question question, const Variables& request) {
-  try {
+  return watched_reply(host, request, [&] {
     use_catalog_of(host, request);
     if (question == Question::kCatalog) return configure_manifest();
     const Settings settings(host, request);
@@ -126,9 +126,7 @@ std::string answer_question(Host& host, Question question, const Variables& requ
     }
     reply.remember(report);
     return reply.code();
-  } catch (const InputError& error) {
-    return failure_reply(error.what());
-  }
+  });
 }
 
 }  // namespace clusterdetect

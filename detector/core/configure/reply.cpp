@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <ctime>
 
+#include "core/base/error.h"
 #include "core/base/path.h"
+#include "core/host/watchdog.h"
 #include "core/render/cmake.h"
+#include "core/resolve/headers.h"
+#include "core/resolve/run_path.h"
 
 namespace clusterdetect {
 namespace {
@@ -114,12 +118,41 @@ void Reply::refresh_derived_entries(const Outcome& outcome) {
         outcome.chosen ? outcome.chosen->library : ""});
 }
 
+void Reply::provide_files(const Package& package, const Install& install) {
+  if (const auto file =
+          install.first_run_path.empty() ? std::nullopt : driver_file_for(settings_.inputs)) {
+    for (const auto& directory : install.first_run_path)
+      call("extend_file", {file->path, file->start, file->words_for(directory), file->end});
+  }
+  if (install.header_view.empty()) return;
+  for (const auto& name : header_names(settings_.inputs.host(), package, install.include_dir))
+    call("link_file", {join_path(install.include_dir, name), join_path(install.header_view, name)});
+}
+
 void Reply::remember(const Report& report) {
   call("remember", {settings_.memory.store(report)});
 }
 
 std::string failure_reply(const std::string& error) {
   return call_of("report", {"FATAL_ERROR", error});
+}
+
+std::string watched_reply(Host& host, const Variables& request,
+                          const std::function<std::string()>& answer) {
+  const auto known = request.find("ClusterDetect__SKIPPED_MOUNTS");
+  for (const auto& mount : known == request.end() ? Strings{} : split(known->second, ";"))
+    host.skip_mount(mount);
+  std::string reply;
+  try {
+    reply = watched(host, answer);
+  } catch (const InputError& error) {
+    reply = failure_reply(error.what());
+  }
+  std::string before;
+  for (const auto& warning : mount_warnings(host))
+    before += call_of("report", {"WARNING", warning});
+  if (!before.empty()) before += call_of("skip_mounts", {join(host.skipped_mounts(), ";")});
+  return before + reply;
 }
 
 std::string fingerprint_of(Host& host, const Package& package, const Install& install) {

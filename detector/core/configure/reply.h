@@ -24,6 +24,8 @@ class Reply {
   void depend_on(const Package& package, const Install& install);
   // Clears what CMake's own module worked out from another copy than this outcome's.
   void refresh_derived_entries(const Outcome& outcome);
+  // Has CMake write the files that the install's options name.
+  void provide_files(const Package& package, const Install& install);
   void remember(const Report& report);
 
   [[nodiscard]] const std::string& code() const { return code_; }
@@ -41,5 +43,10 @@ std::string failure_reply(const std::string& error);
 
 // Changes whenever the install's files do.
 std::string fingerprint_of(Host& host, const Package& package, const Install& install);
+
+// Gives what `answer` gives, or the reply to its InputError. Mounts that do not answer are skipped,
+// and the configure's later questions do not wait for them again.
+std::string watched_reply(Host& host, const Variables& request,
+                          const std::function<std::string()>& answer);
 
 }  // namespace clusterdetect

@@ -8,6 +8,8 @@
 #include <array>
 #include <cerrno>
 
+#include "core/host/watchdog.h"
+
 namespace clusterdetect {
 
 File::File(const std::string& local_path)
@@ -20,6 +22,7 @@ File::File(const std::string& local_path)
   } else {
     size_ = static_cast<std::uint64_t>(status.st_size);
   }
+  heartbeat::progress();
 }
 
 File::~File() {
@@ -29,6 +32,7 @@ File::~File() {
 std::string File::read_directly(std::uint64_t offset, std::uint64_t length) const {
   std::string bytes(std::min(length, size_ - offset), '\0');
   const auto count = ::pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  heartbeat::progress();
   bytes.resize(count > 0 ? static_cast<std::size_t>(count) : 0);
   return bytes;
 }

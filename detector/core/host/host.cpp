@@ -4,15 +4,20 @@
 #include <fnmatch.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <unordered_set>
 
 #include "core/base/path.h"
+#include "core/host/watchdog.h"
 
 namespace clusterdetect {
 namespace {
+
+constexpr const char* kSkippedMounts = "mounts that did not answer";
 
 // In the order of FileKind.
 constexpr std::array<std::string_view, 6> kKindWords = {"absent",    "unreadable", "broken-link",
@@ -40,6 +45,7 @@ Fact list_fact(const Machine& machine, const std::string& directory, const std::
   if (stream == nullptr) return names;
   const auto literal = std::string_view(pattern).substr(0, pattern.find_first_of("*?[\\"));
   while (const dirent* entry = ::readdir(stream)) {
+    heartbeat::progress();
     const char* name = entry->d_name;
     if (starts_with(name, literal) && ::fnmatch(pattern.c_str(), name, FNM_PERIOD) == 0) {
       names.emplace_back(name);
@@ -72,10 +78,15 @@ const Fact& Host::ask(std::string question, const std::function<Fact(const Machi
     const std::lock_guard<std::mutex> lock(mutex_);
     const auto known = facts_.find(question);
     if (known != facts_.end()) return known->second;
-    // A capture leaves out the variables that were not set.
-    if (!machine_ && !starts_with(question, "env ")) unanswered_.push_back(question);
+    if (!machine_) {
+      static const Fact nothing;
+      // A capture leaves out the variables that were not set.
+      if (!starts_with(question, "env ")) unanswered_.push_back(std::move(question));
+      return nothing;
+    }
   }
-  Fact fact = machine_ ? find_out(*machine_) : Fact{};
+  Fact fact = find_out(*machine_);
+  heartbeat::end();
   const std::lock_guard<std::mutex> lock(mutex_);
   return facts_.emplace(std::move(question), std::move(fact)).first->second;
 }
@@ -87,7 +98,34 @@ Facts Host::facts() const {
 
 Strings Host::unanswered() const {
   const std::lock_guard<std::mutex> lock(mutex_);
-  return unanswered_;
+  Strings questions;
+  std::unordered_set<std::string_view> met;
+  for (const auto& question : unanswered_) {
+    if (met.insert(question).second) questions.push_back(question);
+  }
+  return questions;
+}
+
+bool Host::can_answer(const std::function<void()>& ask_some) {
+  const auto count = [this] {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return unanswered_.size();
+  };
+  const std::size_t before = count();
+  ask_some();
+  return count() == before;
+}
+
+void Host::skip_mount(const std::string& mount) {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  add_once(facts_[kSkippedMounts], mount);
+  if (machine_) machine_->skip(facts_[kSkippedMounts]);
+}
+
+Strings Host::skipped_mounts() const {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  const auto known = facts_.find(kSkippedMounts);
+  return known == facts_.end() ? Strings{} : known->second;
 }
 
 std::optional<std::string> Host::env(const std::string& name) {
@@ -163,6 +201,14 @@ std::string Host::real_path(const std::string& path) {
 const Strings& Host::list(const std::string& directory, const std::string& pattern) {
   return ask("list " + join_path(directory, pattern),
              [&](const Machine& m) { return list_fact(m, directory, pattern); });
+}
+
+bool Host::can_list(const std::string& directory) {
+  const Fact& closed = ask("closed " + directory, [&](const Machine& m) {
+    const bool is_closed = ::access(m.local_path(directory).c_str(), R_OK) != 0 && errno == EACCES;
+    return is_closed ? Fact{"yes"} : Fact{};
+  });
+  return closed.empty();
 }
 
 Strings Host::glob(const std::string& pattern) {

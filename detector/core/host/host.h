@@ -54,8 +54,10 @@ class Host {
   std::uint64_t modified_at(const std::string& path);
   std::optional<std::string> read_link(const std::string& path);
   std::string real_path(const std::string& path);
-  // The sorted names in a directory that match a shell pattern.
+  // The sorted names in a directory that match a shell pattern. None if it cannot be read.
   const Strings& list(const std::string& directory, const std::string& pattern = "*");
+  // False for a directory whose permissions hide its names.
+  bool can_list(const std::string& directory);
   // The existing paths that match an absolute shell pattern, higher version numbers first.
   Strings glob(const std::string& pattern);
   // The first kTextLimit bytes. Nothing if it cannot be read; stat() tells absent from denied.
@@ -65,6 +67,12 @@ class Host {
   [[nodiscard]] Facts facts() const;
   // The questions that a replay had no answer to.
   [[nodiscard]] Strings unanswered() const;
+  // Calls `ask_some`. False if it put a question that a replay had no answer to.
+  bool can_answer(const std::function<void()>& ask_some);
+
+  // From now on, all that is on this mount is absent. See watchdog.h.
+  void skip_mount(const std::string& mount);
+  [[nodiscard]] Strings skipped_mounts() const;
 
  private:
   std::optional<Machine> machine_;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "core/base/path.h"
+#include "core/host/watchdog.h"
 
 namespace clusterdetect {
 namespace {
@@ -66,8 +67,26 @@ std::string Machine::working_directory() const {
   return is_rooted() || ::getcwd(path.data(), path.size()) == nullptr ? "/" : path.data();
 }
 
+void Machine::skip(const Strings& mounts) {
+  std::atomic_store(&skipped_, std::make_shared<const Strings>(mounts));
+}
+
+bool Machine::leads_to_skipped_mount(const std::string& local_path) const {
+  const auto mounts = std::atomic_load(&skipped_);
+  if (!mounts) return false;
+  bool leads_there = false;
+  resolve_links(local_path, true, [&](const std::string& step) {
+    for (const auto& mount : *mounts) leads_there = leads_there || is_within(step, mount);
+    return leads_there ? std::nullopt : read_local_link(step);
+  });
+  return leads_there;
+}
+
 std::string Machine::local_path(const std::string& path, bool follow_last_link) const {
-  if (!is_rooted()) return path;
+  std::string plain = root_ + path;
+  heartbeat::begin(plain);
+  if (leads_to_skipped_mount(plain)) return {};
+  if (!is_rooted()) return plain;
   const auto inside = resolve_links(path, follow_last_link, [this](const std::string& step) {
     return read_local_link(root_ + step);
   });

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -26,8 +27,13 @@ class Machine {
   [[nodiscard]] std::string local_path(const std::string& path, bool follow_last_link = true) const;
   [[nodiscard]] std::optional<std::string> read_link(const std::string& path) const;
   [[nodiscard]] File open(const std::string& path) const { return File(local_path(path)); }
+  // Paths that lead into these mounts will lead nowhere.
+  void skip(const Strings& mounts);
 
  private:
+  [[nodiscard]] bool leads_to_skipped_mount(const std::string& local_path) const;
+
+  std::shared_ptr<const Strings> skipped_;  // replaced while other threads read it
   std::string root_;
   std::optional<Variables> environment_;
 };

@@ -115,8 +115,13 @@ Catalog make_catalog(const std::vector<DescriptionFile>& files) {
 std::vector<DescriptionFile> read_catalog_files(Host& host, const Strings& directories) {
   std::vector<DescriptionFile> files;
   for (const auto& directory : directories) {
-    if (!host.is_directory(directory))
-      throw InputError("ClusterDetect_CATALOG: " + directory + " is not a directory");
+    if (!host.is_directory(directory)) {
+      const Strings skipped = host.skipped_mounts();
+      throw InputError("ClusterDetect_CATALOG: " + directory + " is not a directory" +
+                       (skipped.empty() ? "" : "; the mount " + skipped[0] + " does not answer"));
+    }
+    if (!host.can_list(directory))
+      throw InputError("ClusterDetect_CATALOG: cannot read " + directory + ": permission denied");
     for (const auto& name : host.list(directory)) {
       // Editors and macOS leave hidden files with the same ending.
       if (name[0] == '.' || (!ends_with(lower(name), ".package") && !is_profile_file(name)))

@@ -55,6 +55,7 @@ struct Install {
   std::string binary;  // the file that was read: `library`, or what its linker script names
   bool is_static = false;
   bool is_in_compiler = false;  // the compiler brings it, so there is nothing to add or read
+  bool is_split = false;        // its header and library were found under two prefixes
   bool ends_search = false;     // no later copy may stand in for this one
   // The headers are the host's and the compiler has a sysroot: only -idirafter is safe.
   bool include_last = false;
@@ -64,7 +65,10 @@ struct Install {
   Strings definitions;
   Strings link_libraries;
   Strings link_options;
-  Strings runtime_dirs;  // for the run path; never a system directory
+  Strings first_run_path;    // must come before the run path of the build's own flags
+  Strings absent_libraries;  // that an archive is said to need; they count if a symbol is missing
+  std::string header_view;   // a directory of links that must lead the include path; may be empty
+  Strings runtime_dirs;      // for the run path; never a system directory
   std::vector<Component> components;
   // Cache entries that only this install needs, or needs otherwise.
   Variables more_entries;
@@ -78,6 +82,7 @@ struct Install {
   void refuse(Reason reason, std::string detail, std::string fix = {}) {
     if (usable()) refusal = {reason, std::move(detail), std::move(fix)};
   }
+  void refuse(const Refusal& why) { refuse(why.reason, why.detail, why.fix); }
 };
 
 }  // namespace clusterdetect

@@ -1,5 +1,7 @@
 #include "core/model/package.h"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "core/base/path.h"
@@ -28,7 +30,7 @@ void read_libraries(Description& file, Package& package) {
   }
   package.sonames = file.list("Sonames", Spelling::kWord);
   package.symbols = file.list("Symbols", Spelling::kPattern);
-  package.symbol_prefix = file.word("Symbol-Prefix", Spelling::kWord);
+  file.word("Symbol-Prefix", Spelling::kWord);  // stored catalogs have it; all symbols are checked
   package.static_needs = file.list("Static-Needs", Spelling::kWord);
   package.sibling_pkg_config_names = file.list("Sibling-Pkg-Config", Spelling::kWord);
 }
@@ -87,6 +89,12 @@ Strings usual_headers(const std::string& header) {
 
 }  // namespace
 
+bool Package::has_header(const std::string& included) const {
+  return std::any_of(headers.begin(), headers.end(), [&included](const std::string& pattern) {
+    return ::fnmatch(pattern.c_str(), included.c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+  });
+}
+
 Package read_package(Description& description) {
   Description& file = description;
   Package package;
@@ -110,7 +118,8 @@ Package read_package(Description& description) {
   package.entries = read_entries(file, package);
   package.targets = file.list("Targets", Spelling::kAssignment);
   package.home_variable = file.word("Home-Variable", Spelling::kName);
-  package.distribution = {file.text("Conda"), file.text("Debian"), file.text("RHEL"),
+  package.distribution = {file.text("Conda"),          file.text("Debian"),
+                          file.text("RHEL"),           file.text("SUSE"),
                           file.text("Install-Remark"), file.text("Install-Otherwise")};
   const std::string strategy = lower(file.word("Strategy", Spelling::kName));
   file.finish({"Name", "Header", "Library", "Symbols"});

@@ -32,6 +32,7 @@ struct Distribution {
   std::string conda;
   std::string debian;
   std::string rhel;
+  std::string suse;
   std::string remark;     // added to each of those
   std::string otherwise;  // where there is none
 };
@@ -53,9 +54,8 @@ struct Package {
   Strings siblings;            // those and all others that must be of the same install
   std::vector<ComponentName> components;
   Strings sibling_pkg_config_names;
-  Strings sonames;  // what a run-time package installs
-  Strings symbols;  // a real copy defines at least one; a trailing * matches any ending
-  std::string symbol_prefix;
+  Strings sonames;          // what a run-time package installs
+  Strings symbols;          // a real copy defines at least one; a trailing * matches any ending
   Strings features;         // all that an install can have; other components are symbols
   Strings required;         // packages
   std::string part_of;      // a package whose install is tried before any that nobody named
@@ -87,6 +87,8 @@ struct Package {
   std::vector<Install> (*locate_pinned)(Finder&, const Package&, Pins&) = nullptr;
 
   [[nodiscard]] std::string key() const { return lower(name); }
+  // For a name as programs include it.
+  [[nodiscard]] bool has_header(const std::string& included) const;
   [[nodiscard]] bool uses_verbs() const { return has(required, "IBVerbs"); }
 };
 

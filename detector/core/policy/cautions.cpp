@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/base/path.h"
+#include "core/resolve/versions.h"
+#include "core/search/pkg_config.h"
 
 namespace clusterdetect {
 namespace {
@@ -18,7 +20,7 @@ bool needs_run_path(Finder& finder, const std::string& library) {
          !starts_with(library, "/usr/lib/" + toolchain.multiarch) &&
          !is_within(library, toolchain.sysroot) &&
          !is_among(finder.host(), parent_of(library),
-                   default_library_directories(toolchain.architecture, ""));
+                   finder.loader().system().default_directories());
 }
 
 // Says so if the copy that is linked is not the one that will load.
@@ -34,25 +36,32 @@ void check_what_loads(Finder& finder, const Package& package, Install& install) 
   const std::string directory = parent_of(install.binary);
   const Loaded loaded = finder.loader().find(soname);
   if (host.same_file(loaded.path, install.binary)) return;
-  const bool is_forced = starts_with(loaded.chosen_by, "LD_");
+  const LinkFlags& flags = toolchain.link_flags;
+  // conda's compilers add their own prefix to the run path.
+  const bool is_in_flags =
+      is_among(host, directory, flags.run_path) ||
+      (toolchain.has_conda_sysroot() && is_within(toolchain.compiler, install.prefix));
   // CMake leaves out of the run path what the compiler searches anyway, as with LIBRARY_PATH.
-  const bool loses_run_path = toolchain.sets_run_path &&
-                              is_among(host, directory, toolchain.link_directories) &&
-                              !is_within(toolchain.compiler, install.prefix);
+  if (toolchain.sets_run_path && !is_in_flags && needs_run_path(finder, install.binary) &&
+      (is_among(host, directory, toolchain.link_directories) || directory == "/usr/lib64")) {
+    add_once(install.link_options, "-Wl,-rpath," + directory);
+    install.notes.push_back("CMake gives no run path to " + directory +
+                            ", since the compiler searches it, so only our target adds one");
+  }
   if (loaded.path.empty()) {
     if (!host.is_file(join_path(directory, soname)) &&
         !host.is_file(join_path(parent_of(host.real_path(install.binary)), soname))) {
       install.warnings.push_back(install.library + " will link but not load: programs ask for " +
                                  soname + ", and there is no such file beside it");
-    } else if (loses_run_path) {
-      install.warnings.push_back(directory +
-                                 " is on LIBRARY_PATH, so CMake gives programs no run path to it; "
-                                 "add it to LD_LIBRARY_PATH too");
     }
     return;
   }
-  const std::string version =
-      package.library_version == nullptr ? "" : package.library_version(host, loaded.path);
+  const bool has_rpath = flags.inherits_run_path && (is_in_flags || toolchain.sets_run_path) &&
+                         !is_system_prefix(install.prefix);
+  const bool is_forced =
+      loaded.route == Route::kPreload || (loaded.route == Route::kLibraryPath && !has_rpath);
+  if (!is_forced && is_in_flags) return;
+  const std::string version = version_of_library(host, package, loaded.path);
   const bool is_older = !version.empty() && compare_versions(version, install.version) < 0;
   const auto with_version = [](const std::string& path, const std::string& number) {
     return number.empty() ? path : path + " (" + number + ")";
@@ -60,19 +69,17 @@ void check_what_loads(Finder& finder, const Package& package, Install& install) 
   const std::string loads =
       with_version(loaded.path, version) + (is_older ? ", which is older," : "") + " will load";
   const std::string linked = with_version(install.library, install.version) + " is linked, but ";
+  const std::string route = word_for(loaded.route);
   if (is_forced) {
-    install.warnings.push_back(linked + loads + " because of " + loaded.chosen_by + "; put " +
-                               directory + " first in LD_LIBRARY_PATH" +
-                               (loaded.chosen_by == "LD_PRELOAD" ? " and drop the preload" : ""));
-  } else if (loses_run_path) {
-    install.warnings.push_back(linked + loads + " (" + loaded.chosen_by +
-                               "): CMake gives no run path to a directory on LIBRARY_PATH; add " +
-                               directory + " to LD_LIBRARY_PATH");
-  } else if (toolchain.sets_run_path || !is_older || install.tier == Tier::kEnvironment) {
-    install.notes.push_back("without a run path, as after installing, " + loads + " (" +
-                            loaded.chosen_by + ")");
+    install.warnings.push_back(linked + loads + " because of " + route + "; put " + directory +
+                               " first in LD_LIBRARY_PATH" +
+                               (loaded.route == Route::kPreload ? " and drop the preload" : ""));
+  } else if (toolchain.sets_run_path || !is_older || install.tier == Tier::kEnvironment ||
+             is_conda_environment(host, install.prefix)) {
+    install.notes.push_back("without a run path, as after installing, " + loads + " (" + route +
+                            ")");
   } else {
-    install.warnings.push_back(linked + "without a run path " + loads + " (" + loaded.chosen_by +
+    install.warnings.push_back(linked + "without a run path " + loads + " (" + route +
                                "); link with -Wl,-rpath," + directory);
   }
 }
@@ -97,32 +104,55 @@ void check_mixed_stack(Finder& finder, const Report& report, const Package& pack
                       : "; to have one source: conda install -c conda-forge rdma-core"));
 }
 
+// The first header of this name in these directories, if it is another than the install's.
+std::string other_header_in(Host& host, const Strings& directories, const Package& package,
+                            const Install& install) {
+  for (const auto& directory : directories) {
+    std::string header = join_path(directory, package.header);
+    if (host.is_file(header) &&
+        !host.same_file(header, join_path(install.include_dir, package.header)))
+      return header;
+  }
+  return {};
+}
+
 // A directory that comes to the compile line for another reason may hold a header of the same name.
+// Our targets then lead the include path with a view, since -I beats CPATH and every -isystem.
 void check_shadowing(Finder& finder, const Report& report, const Package& package,
                      Install& install) {
   Host& host = finder.host();
-  const Inputs& inputs = finder.inputs();
+  const Toolchain& toolchain = finder.toolchain();
   if (install.include_dir.empty()) return;
-  Strings earlier = inputs.paths(inputs.environment("CPATH"));
-  const auto own = std::find(earlier.begin(), earlier.end(), install.include_dir);
-  earlier.erase(own, earlier.end());
+  const std::string chosen = join_path(install.include_dir, package.header);
+  Strings certain = toolchain.include_dirs;
+  certain.erase(std::find(certain.begin(), certain.end(), install.include_dir), certain.end());
+  if (prefix_of(install.include_dir) == "/usr") {
+    append(certain, finder.inputs().paths(finder.inputs().environment("CPLUS_INCLUDE_PATH")));
+    certain.emplace_back("/usr/local/include");
+  }
+  Strings possible = install.more_include_dirs;
   for (const auto& other : report.outcomes) {
     if (!other.chosen || is_system_prefix(prefix_of(other.chosen->include_dir))) continue;
-    add_once(earlier, other.chosen->include_dir);
-    if (other.package != &package) append(earlier, other.chosen->more_include_dirs);
+    add_once(possible, other.chosen->include_dir);
+    append(possible, other.chosen->more_include_dirs);
   }
-  if (prefix_of(install.include_dir) == "/usr") {
-    append(earlier, inputs.paths(inputs.environment("CPLUS_INCLUDE_PATH")));
-    earlier.emplace_back("/usr/local/include");
-  }
-  const std::string chosen = join_path(install.include_dir, package.header);
-  for (const auto& directory : earlier) {
-    const std::string header = join_path(directory, package.header);
-    if (directory == install.include_dir || !host.is_file(header) || host.same_file(header, chosen))
-      continue;
-    return install.warnings.push_back(header + " is not part of the chosen " + package.name +
-                                      " and would shadow " + chosen +
-                                      " if its directory came first; remove it, or use that copy");
+  const std::string winner = other_header_in(host, certain, package, install);
+  const std::string rival =
+      winner.empty() ? other_header_in(host, possible, package, install) : winner;
+  if (rival.empty()) return;
+  const std::string directory = rival.substr(0, rival.size() - package.header.size() - 1);
+  const std::string tree = finder.inputs().variable("CMAKE_BINARY_DIR");
+  const std::string shadows =
+      rival + " is not part of the chosen " + package.name + " and would shadow " + chosen;
+  if (!winner.empty() && (tree.empty() || has(flag_values(toolchain.command, "-I"), directory))) {
+    install.warnings.push_back(shadows + "; take " + directory +
+                               " off the include path, or use that copy");
+  } else if (tree.empty()) {
+    install.notes.push_back(shadows + " if its directory came first");
+  } else {
+    install.header_view = tree + "/CMakeFiles/ClusterDetect/views/" + package.name + "-" +
+                          short_hash(install.include_dir + install.version) + "/first";
+    install.notes.push_back(shadows + ", so our targets put the chosen headers first");
   }
 }
 

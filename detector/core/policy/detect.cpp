@@ -149,7 +149,8 @@ class Detection {
       report_.unmet.push_back(refusal.with_fix(package.name + " is required, but " +
                                                refusal.detail + " (" + word_for(refusal.reason) +
                                                ")"));
-    } else if (refusal.reason == Reason::kWrongLinkage && scope_.usual_packages) {
+    } else if (refusal.reason == Reason::kWrongLinkage && scope_.usual_packages &&
+               !static_requirement(package).empty()) {
       report_.unmet.push_back(static_requirement(package) + " cannot be met: " + refusal.detail +
                               "\nfix: turn it off to use that one");
     }

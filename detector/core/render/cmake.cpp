@@ -56,6 +56,7 @@ std::vector<ImportedTarget> imported_targets(const Outcome& outcome) {
   } else {
     add_once(usage.include_dirs, install.include_dir);
   }
+  if (!install.header_view.empty()) usage.compile_options.push_back("-I" + install.header_view);
   append(usage.include_dirs, install.more_include_dirs);
   std::vector<ImportedTarget> targets;
   for (const auto& name : package.targets)

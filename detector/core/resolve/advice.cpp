@@ -26,8 +26,7 @@ std::string install_advice(Finder& finder, const Package& package, Reason reason
     return "build or install " + package.name + " that way, and " + name_a_copy;
   }
   const bool has_sysroot = !finder.toolchain().sysroot.empty();
-  const bool uses_conda =
-      !environments.conda.empty() || contains(finder.toolchain().sysroot, "-conda");
+  const bool uses_conda = !environments.conda.empty() || finder.toolchain().has_conda_sysroot();
   if (has_sysroot && !uses_conda) {
     return "install " + package.name + " for the target in " + finder.toolchain().sysroot;
   }
@@ -49,7 +48,7 @@ std::string install_advice(Finder& finder, const Package& package, Reason reason
              contains(family, " centos ")) {
     advice = dnf;
   } else if (contains(family, "suse")) {
-    advice = command("zypper install ", names.rhel);
+    advice = command("zypper install ", names.suse.empty() ? names.rhel : names.suse);
   } else {
     advice = join(split(conda + "\n" + apt + "\n" + dnf, "\n"), ", or ");
   }

@@ -4,6 +4,9 @@
 
 #include "core/base/path.h"
 #include "core/resolve/advice.h"
+#include "core/resolve/halves.h"
+#include "core/resolve/headers.h"
+#include "core/resolve/link_model.h"
 #include "core/resolve/locate.h"
 #include "core/resolve/needs.h"
 #include "core/resolve/parts.h"
@@ -80,7 +83,35 @@ void warn_of_failed_hint(const Attempt& attempt, Outcome& outcome) {
                                  outcome.package->name + ": " + why);
 }
 
-void explain_choice(const Attempt& attempt, Install& chosen) {
+// A copy that the shell offers, as a loaded module does, and that is whole but cannot be used.
+const Install* refused_on_path(const Outcome& outcome) {
+  for (const Install* other : outcome.candidates()) {
+    if (outcome.package->search_hints.path_comes_first && other->tier == Tier::kModule &&
+        !is_system_prefix(other->prefix) && !other->library.empty() &&
+        !other->include_dir.empty() && !other->usable() &&
+        other->refusal.reason != Reason::kWrongArchitecture)
+      return other;
+  }
+  return nullptr;
+}
+
+// That copy's launcher is still the one on PATH, and cannot start another vendor's programs.
+void refuse_other_vendor(const Outcome& outcome, Install& install) {
+  const Install* offered = install.usable() ? refused_on_path(outcome) : nullptr;
+  if (offered == nullptr || offered->vendor.empty() || offered->vendor == install.vendor ||
+      !is_one_of(offered->refusal.reason,
+                 {Reason::kMissingDependency, Reason::kAbiMismatch, Reason::kVersionMismatch}))
+    return;
+  install.refuse(Reason::kConflictingPins, install.prefix + " has " + install.vendor +
+                                               ", but PATH leads to " + offered->vendor + " in " +
+                                               offered->prefix);
+}
+
+void explain_choice(const Outcome& outcome, const Attempt& attempt, Install& chosen) {
+  if (const Install* offered = refused_on_path(outcome)) {
+    chosen.warnings.push_back("PATH leads to " + offered->prefix + ", but " + chosen.library +
+                              " is used, because " + offered->refusal.detail);
+  }
   for (const auto& other : attempt.installs) {
     if (!other.usable() && other.include_dir == chosen.include_dir &&
         parent_of(other.library) == parent_of(chosen.library) &&
@@ -111,12 +142,10 @@ Finder::Finder(const Inputs& inputs, const Toolchain& toolchain, Depth depth)
       depth_(depth),
       search_(inputs, toolchain),
       loader_(inputs.host(), {toolchain.architecture, inputs.environment("LD_PRELOAD"),
-                              inputs.environment("LD_LIBRARY_PATH"), ""}) {
-  if (!toolchain.sysroot.empty()) {
-    sysroot_loader_.emplace(inputs.host(),
-                            LoaderSettings{toolchain.architecture, "", "", toolchain.sysroot});
-  }
-}
+                              inputs.environment("LD_LIBRARY_PATH"), ""}),
+      target_loader_(inputs.host(), {toolchain.architecture, "", "", toolchain.sysroot}),
+      binder_(inputs.host(), loader_),
+      runtime_(toolchain, loader_) {}
 
 const CudaToolkit& Finder::cuda() {
   if (!cuda_) cuda_ = find_cuda_toolkit(inputs_, search_);
@@ -146,7 +175,10 @@ void Finder::examine(const Package& package, const Requirement& preferred, Insta
       read_described_version(host(), package, install);
     if (install.usable()) add_further_libraries(*this, package, install);
     if (install.usable()) add_required_packages(*this, package, install);
-    if (install.usable()) check_needs(*this, package, install);
+    if (install.usable()) check_headers(*this, package, install);
+    if (install.usable() && install.is_static) check_position(*this, install);
+    if (install.usable() && install.is_static) add_static_needs(*this, package, install);
+    if (install.usable()) check_link(*this, package.symbols, install);
     if (install.usable()) add_components(*this, package, options(package).required, install);
     if (install.usable()) add_components(*this, package, options(package).preferred, install);
   }
@@ -176,10 +208,11 @@ Outcome Finder::search_for(const Package& package, const Requirement& preferred,
       if (copy->second) served = install.include_dir;
       if (!is_new) continue;
       if (!outcome.chosen || depth_ == Depth::kEveryCopy) examine(package, preferred, install);
+      if (!outcome.chosen) refuse_other_vendor(outcome, install);
       copy->second = install.usable();
       if (install.usable()) served = install.include_dir;
       if (install.usable() && !outcome.chosen) {
-        explain_choice(attempt, install);
+        explain_choice(outcome, attempt, install);
         outcome.chosen = install;
       }
       ended = ended || install.ends_search;
@@ -246,6 +279,8 @@ Outcome Finder::search_for(const Package& package, const Requirement& preferred,
       const bool is_rival_only = outcome.chosen && depth_ == Depth::kFirstUsable;
       if (is_rival_only && place.tier == Tier::kModule && place.program_dir.empty()) return true;
       try_place(place, locate(*this, package, place));
+      if (auto joined = outcome.chosen ? std::nullopt : join_halves(outcome))
+        try_place(place, {*joined});
       return goes_on(place.tier);
     });
   }

@@ -3,9 +3,10 @@
 #include <map>
 #include <optional>
 
-#include "core/binary/loader.h"
+#include "core/binary/binder.h"
 #include "core/model/outcome.h"
 #include "core/resolve/requirement.h"
+#include "core/resolve/runtime.h"
 #include "core/search/cuda_toolkit.h"
 
 namespace clusterdetect {
@@ -41,9 +42,11 @@ class Finder {
   [[nodiscard]] Host& host() const { return inputs_.host(); }
   [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
   [[nodiscard]] const Search& search() const { return search_; }
-  // How needs resolve on this machine, and how they do for the linker, which keeps to its sysroot.
+  // How needs resolve in this shell, and how they do in the sysroot with no variable set.
   Loader& loader() { return loader_; }
-  Loader& linker() { return sysroot_loader_ ? *sysroot_loader_ : loader_; }
+  Loader& target_loader() { return target_loader_; }
+  Binder& binder() { return binder_; }
+  RuntimeLibraries& runtime() { return runtime_; }
   const CudaToolkit& cuda();
 
  private:
@@ -56,7 +59,9 @@ class Finder {
   Depth depth_;
   Search search_;
   Loader loader_;
-  std::optional<Loader> sysroot_loader_;
+  Loader target_loader_;
+  Binder binder_;
+  RuntimeLibraries runtime_;
   std::optional<CudaToolkit> cuda_;
   std::map<std::string, FindOptions> options_;
   std::map<std::string, Outcome> outcomes_;

@@ -42,7 +42,7 @@ Strings library_files(Finder& finder, const Package& package, const Strings& dir
       files.push_back(join_path(directories[i], name));
     }
   }
-  if (finder.options(package).prefers_static) {
+  if (finder.options(package).prefers_static || finder.toolchain().link_flags.is_static) {
     std::stable_partition(files.begin(), files.end(),
                           [](const std::string& file) { return ends_with(file, ".a"); });
   }
@@ -120,6 +120,10 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
             (sysroot.empty() ? "the build's own prefixes" : "the compiler's sysroot " + sysroot));
   }
   if (files.empty()) {
+    for (const auto& directory : library_dirs) {
+      if (host.is_directory(directory) && !host.can_list(directory))
+        refuse_as_closed(host, directory, found);
+    }
     found.refuse(Reason::kNoLibrary,
                  place.prefix + " has " + package.header + " but no lib" + package.libraries[0]);
     return {found};
@@ -149,7 +153,10 @@ std::vector<Install> locate_in_place(Finder& finder, const Package& package, con
   for (std::size_t i = 0; !best.empty() && !is_whole(best) && i < library_dirs.size(); ++i) {
     const Place named = finder.search().pkg_config_place(join_path(library_dirs[i], "pkgconfig"),
                                                          package.search_hints);
-    if (is_within(named.prefix, place.prefix)) consider(named.include_dirs, named.library_dirs);
+    const bool names_own_headers =
+        !named.include_dirs.empty() && is_within(named.include_dirs[0], place.prefix);
+    if (is_within(named.prefix, place.prefix) || names_own_headers)
+      consider(named.include_dirs, named.library_dirs);
   }
   for (const auto& pattern : package.search_hints.sub_prefixes) {
     const std::string inner = finder.search().for_target(pattern);

@@ -1,6 +1,7 @@
 #include "core/resolve/parts.h"
 
 #include "core/base/path.h"
+#include "core/resolve/link_model.h"
 #include "core/resolve/needs.h"
 #include "core/resolve/soundness.h"
 
@@ -8,8 +9,7 @@ namespace clusterdetect {
 namespace {
 
 // The library of this name beside the install's own, of the same linkage if there is one.
-Install examine_part(Finder& finder, const Package& package, const Install& install,
-                     const std::string& name) {
+Install examine_part(Finder& finder, const Install& install, const std::string& name) {
   Host& host = finder.host();
   const std::string directory = parent_of(install.library);
   const std::string stem = directory + "/lib" + name;
@@ -28,20 +28,10 @@ Install examine_part(Finder& finder, const Package& package, const Install& inst
                 directory + " has " + name_of(install.library) + " but no lib" + name);
     return part;
   }
-  const std::size_t gaps = host.unanswered().size();
-  check_library_file(finder, part);
   // A capture that never looked into this library says nothing against it.
-  if (host.unanswered().size() > gaps) {
-    part.refusal = {};
-  } else if (part.usable()) {
-    check_needs(finder, package, part);
-  }
+  if (!host.can_answer([&] { check_library_file(finder, part); })) part.refusal = {};
+  if (part.usable() && part.is_static) check_position(finder, part);
   return part;
-}
-
-void add_link_needs(const Install& from, Install& install) {
-  for (const auto& library : from.link_libraries) add_once(install.link_libraries, library);
-  for (const auto& option : from.link_options) add_once(install.link_options, option);
 }
 
 }  // namespace
@@ -49,17 +39,27 @@ void add_link_needs(const Install& from, Install& install) {
 void add_further_libraries(Finder& finder, const Package& package, Install& install) {
   Strings names = package.needed_libraries;
   append(names, package.optional_libraries);
-  std::vector<Install> parts;
   for (const auto& name : names) {
-    Install part = examine_part(finder, package, install, name);
+    const Install part = examine_part(finder, install, name);
     if (part.library.empty() && has(package.optional_libraries, name)) continue;
-    if (!part.usable())
-      return install.refuse(part.refusal.reason, part.refusal.detail, part.refusal.fix);
-    install.link_libraries.push_back(part.library);
-    parts.push_back(std::move(part));
+    if (!part.usable()) return install.refuse(part.refusal);
+    link_with_install(part, install);
   }
-  // An archive's needs must follow all of the package's archives.
-  for (const auto& part : parts) add_link_needs(part, install);
+}
+
+void check_component_link(Finder& finder, Install& install, Install& part) {
+  if (!part.usable() || part.binary.empty()) return;
+  // An archive takes what it needs from the line of the main library.
+  Install whole = part;
+  if (part.is_static) link_with_install(install, whole);
+  const Strings inherited = whole.link_libraries;
+  check_link(finder, {"*"}, whole);
+  if (!whole.usable()) return part.refuse(whole.refusal);
+  for (const auto& library : whole.link_libraries) {
+    if (!has(inherited, library)) part.link_libraries.push_back(library);
+  }
+  for (const auto& option : whole.link_options) add_once(install.link_options, option);
+  for (const auto& directory : whole.first_run_path) add_once(install.first_run_path, directory);
 }
 
 void add_components(Finder& finder, const Package& package, const Requirement& requirement,
@@ -69,7 +69,8 @@ void add_components(Finder& finder, const Package& package, const Requirement& r
     if (!has(asked, name) || has(install.features, name) ||
         (!header.empty() && !finder.host().is_file(join_path(install.include_dir, header))))
       continue;
-    const Install part = examine_part(finder, package, install, library);
+    Install part = examine_part(finder, install, library);
+    check_component_link(finder, install, part);
     if (part.usable()) {
       install.features.push_back(name);
       install.components.push_back({name, part.library, {}, part.link_libraries});
@@ -90,8 +91,14 @@ void add_required_packages(Finder& finder, const Package& package, Install& inst
                             outcome.refusal.fix);
     }
     const Install& other = *outcome.chosen;
-    add_once(install.link_libraries, other.library);
-    add_link_needs(other, install);
+    // The archives of one install share private symbols, so they go together.
+    const std::string archive = parent_of(other.library) + "/lib" + required.libraries[0] + ".a";
+    const bool takes_archive = install.is_static && !other.is_static && name == package.part_of &&
+                               parent_of(install.library) == parent_of(archive) &&
+                               finder.host().is_file(archive);
+    const Install twin =
+        takes_archive ? finder.examine_copy(required, other.include_dir, archive) : other;
+    link_with_install(twin.usable() ? twin : other, install);
     if (!other.include_last && !is_system_prefix(prefix_of(other.include_dir)) &&
         !finder.host().same_file(other.include_dir, install.include_dir))
       add_once(install.more_include_dirs, other.include_dir);

@@ -8,6 +8,9 @@ namespace clusterdetect {
 // Verifies the package's further libraries, and adds them to the link. It may refuse.
 void add_further_libraries(Finder& finder, const Package& package, Install& install);
 
+// Refuses a component that cannot be linked beside the install, or adds what linking it takes.
+void check_component_link(Finder& finder, Install& install, Install& part);
+
 // Verifies and adds the components that the requirement names. The others cost nothing.
 void add_components(Finder& finder, const Package& package, const Requirement& requirement,
                     Install& install);

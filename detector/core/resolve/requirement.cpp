@@ -22,6 +22,19 @@ bool holds(const Requirement::Bound& bound, const std::string& version) {
   return contains(bound.relation, order == 0 ? "=" : order < 0 ? "<" : ">");
 }
 
+// A word that is neither a component nor close to one is taken for a symbol.
+void refuse_mistyped_component(const Package& package, const std::string& typed,
+                               const std::string& setting) {
+  Strings known = {"static", "shared"};
+  append(known, package.features);
+  const std::string word = lower(typed);
+  if (ends_with(word, "?") || has(known, word) || contains(word, "_")) return;
+  const std::string meant = closest_word(word, known);
+  if (meant.empty()) return;
+  throw InputError(setting + ": " + package.name + " has no component '" + typed +
+                   "'; did you mean '" + meant + "'?");
+}
+
 }  // namespace
 
 std::map<std::string, Requirement> parse_requirements(const std::string& list,
@@ -35,8 +48,8 @@ std::map<std::string, Requirement> parse_requirements(const std::string& list,
       rest.remove_prefix(taken.size());
       return taken;
     };
-    Requirement& requirement =
-        requirements[package_named(take_until(rest.find_first_of("<>=")), setting).name];
+    const Package& package = package_named(take_until(rest.find_first_of("<>=")), setting);
+    Requirement& requirement = requirements[package.name];
     while (!rest.empty()) {
       Requirement::Bound bound;
       bound.relation = take_until(rest.find_first_not_of("<>="));
@@ -48,7 +61,10 @@ std::map<std::string, Requirement> parse_requirements(const std::string& list,
       }
       requirement.bounds.push_back(bound);
     }
-    for (std::size_t i = 1; i < parts.size(); ++i) add_once(requirement.components, parts[i]);
+    for (std::size_t i = 1; i < parts.size(); ++i) {
+      refuse_mistyped_component(package, parts[i], setting);
+      add_once(requirement.components, parts[i]);
+    }
   }
   return requirements;
 }

@@ -75,6 +75,7 @@ std::string path_hazard(const std::string& path, bool goes_in_run_path) {
   if (path.find_first_of("\r\n") != std::string::npos)
     return "a line break, which CMake's cache cannot hold";
   if (contains(path, "\\")) return "a backslash, which CMake would turn into a slash";
+  if (contains(path, "|")) return "a vertical bar, which neither ninja nor make can read";
   if (contains(path, "$<")) return "$<, which CMake would take for a generator expression";
   if (std::count(path.begin(), path.end(), '[') != std::count(path.begin(), path.end(), ']')) {
     return "an unbalanced square bracket, which breaks CMake's lists";
@@ -107,7 +108,7 @@ void check_library_file(Finder& finder, Install& install) {
     if (kind == FileKind::kDirectory || kind == FileKind::kSpecial) {
       return install.refuse(Reason::kDamaged, path + " is not a regular file");
     }
-    const Binary& binary = finder.linker().binary(path);
+    const Binary& binary = finder.loader().binary(path);
     const std::string& wanted = finder.toolchain().architecture;
     if (binary.kind == BinaryKind::kUnreadable) {
       install.refuse(Reason::kUnreadable, "cannot read " + path + ": " + lower(binary.problem),
@@ -133,10 +134,25 @@ void check_library_file(Finder& finder, Install& install) {
   }
 }
 
+Strings files_behind(Finder& finder, const std::string& library) {
+  Strings files = {library};
+  for (std::size_t i = 0; i < files.size() && i < 64; ++i) {
+    const std::string file = files[i];
+    const Binary& binary = finder.loader().binary(file);
+    for (const auto& input : binary.kind == BinaryKind::kLinkerScript ? binary.needed : Strings{})
+      add_once(files, script_input(finder, file, input));
+  }
+  return files;
+}
+
 void check_soundness(Finder& finder, const Package& package, Install& install) {
   check_paths(finder, package, install);
   check_library_file(finder, install);
   if (!install.usable()) return;
+  if (finder.toolchain().link_flags.is_static && !install.is_static) {
+    return install.refuse(Reason::kWrongLinkage, "programs are linked with -static, and " +
+                                                     install.library + " is shared");
+  }
   const std::string header = join_path(install.include_dir, package.header);
   const Fact& denied = finder.host().ask("denied " + header, [&header](const Machine& machine) {
     return machine.open(header).error() == 0 ? Fact{} : Fact{"yes"};
@@ -160,7 +176,11 @@ void agree_on_version(const Package& package, Install& install, const std::strin
   const std::string& longer = library_says_more ? of_library : of_header;
   const std::string& shorter = library_says_more ? of_header : of_library;
   install.version = longer;
-  if (shorter.empty()) {
+  if (shorter.empty() && !longer.empty() && install.is_split) {
+    install.refuse(Reason::kVersionMismatch, "nothing shows that " + install.library +
+                                                 " belongs to the headers in " +
+                                                 install.include_dir);
+  } else if (shorter.empty()) {
     install.notes.push_back(longer.empty() ? "its version could not be read"
                                            : std::string("the version in the ") +
                                                  (library_says_more ? "header" : "library") +

@@ -11,6 +11,9 @@ void check_soundness(Finder& finder, const Package& package, Install& install);
 // The part of that which concerns `install.library` alone.
 void check_library_file(Finder& finder, Install& install);
 
+// The library, and the inputs that it names if it is a linker script.
+Strings files_behind(Finder& finder, const std::string& library);
+
 // For a path that permissions hide; names the directory or file that does it.
 void refuse_as_closed(Host& host, std::string path, Install& install);
 

@@ -13,6 +13,16 @@ std::string pkg_config_version(Host& host, const Package& package, const std::st
                              .version);
 }
 
+std::string version_of_library(Host& host, const Package& package, const std::string& path) {
+  if (package.library_version != nullptr) return package.library_version(host, path);
+  if (!package.search_hints.pkg_config_names.empty())
+    return pkg_config_version(host, package, path);
+  const std::string name = name_of(host.real_path(path));
+  const std::string ending =
+      leading_version(name.substr(std::min(name.find(".so.") + 4, name.size())));
+  return contains(ending, ".") ? ending : "";
+}
+
 void read_described_version(Host& host, const Package& package, Install& install) {
   const Strings& names = package.version_macros;
   // Vendors' patch levels are in the .pc file only.

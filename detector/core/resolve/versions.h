@@ -8,6 +8,9 @@ namespace clusterdetect {
 // The Version of the .pc file beside a library.
 std::string pkg_config_version(Host& host, const Package& package, const std::string& library);
 
+// The version of a library file, without its header. Empty if it cannot be told.
+std::string version_of_library(Host& host, const Package& package, const std::string& path);
+
 // Sets the version from the package's version macros and .pc file. It may refuse.
 void read_described_version(Host& host, const Package& package, Install& install);
 

@@ -76,7 +76,12 @@ PkgConfig parse_pkg_config(std::string_view text, const std::string& directory) 
   result.include_dirs = flag_values(compile, "-I");
   append(result.include_dirs, flag_values(compile, "-isystem"));
   result.library_dirs = flag_values(shell_words(fields["libs"]), "-L");
-  result.libraries = flag_values(shell_words(fields["libs"] + " " + fields["libs.private"]), "-l");
+  result.link_words = shell_words(fields["libs"] + " " + fields["libs.private"]);
+  result.libraries = flag_values(result.link_words, "-l");
+  for (const auto& word :
+       split(fields["requires"] + "," + fields["requires.private"], ", \t<>=!")) {
+    if (!is_digit(word[0])) add_once(result.required, word);
+  }
   add_once(result.include_dirs, unquoted(variables["includedir"]));
   add_once(result.library_dirs, unquoted(variables["libdir"]));
   return result;

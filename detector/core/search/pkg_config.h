@@ -13,6 +13,8 @@ struct PkgConfig {
   Strings include_dirs;  // from -I, then the variable includedir
   Strings library_dirs;  // from -L, then the variable libdir
   Strings libraries;     // from -l, those for static linking too
+  Strings link_words;    // Libs and Libs.private
+  Strings required;      // the names in Requires and Requires.private
 };
 
 PkgConfig parse_pkg_config(std::string_view text, const std::string& directory);

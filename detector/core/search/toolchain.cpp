@@ -3,16 +3,11 @@
 #include "core/base/path.h"
 #include "core/binary/architecture.h"
 #include "core/binary/binary.h"
+#include "core/search/pkg_config.h"
 #include "core/search/place.h"
 
 namespace clusterdetect {
 namespace {
-
-// C++'s setting, or C's in a project without C++.
-std::string language_variable(const Inputs& inputs, const std::string& suffix) {
-  const std::string value = inputs.variable("CMAKE_CXX_" + suffix);
-  return value.empty() ? inputs.variable("CMAKE_C_" + suffix) : value;
-}
 
 // The compiler, then its flags.
 Strings compile_command(const Inputs& inputs) {
@@ -58,6 +53,17 @@ std::string machine_architecture(Host& host) {
     std::string architecture = read_binary(host, "/bin/sh").architecture;
     if (!architecture.empty()) return architecture;
   }
+  if (host.is_rooted()) {
+    // A tree without programs still shows by its libraries what it is for.
+    Strings found;
+    for (const char* pattern : {"/usr/lib/*-linux-gnu*", "/lib/*-linux-gnu*"}) {
+      for (const auto& directory : host.glob(pattern))
+        add_once(found, architecture_named(name_of(directory)));
+    }
+    for (const auto& libc : found.empty() ? host.glob("/usr/lib64/libc.so.6") : Strings{})
+      add_once(found, read_binary(host, libc).architecture);
+    if (found.size() == 1) return found[0];
+  }
   const std::string known = architecture_named(host.processor());
   return known.empty() ? host.processor() : known;
 }
@@ -89,7 +95,26 @@ bool uses_cxx11_abi(const Inputs& inputs, const Strings& command) {
   return cxx11;
 }
 
+void read_include_dirs(const Inputs& inputs, Toolchain& toolchain) {
+  const auto add = [&](Strings& directories, const char* flag) {
+    for (const auto& directory : flag_values(toolchain.command, flag))
+      add_once(directories, inputs.path(directory));
+  };
+  Strings& system = toolchain.system_include_dirs;
+  add(system, "-isystem");
+  append(system, inputs.paths(inputs.environment("CPLUS_INCLUDE_PATH")));
+  add(toolchain.include_dirs, "-I");
+  append(toolchain.include_dirs, inputs.paths(inputs.environment("CPATH")));
+  append(system, split(language_variable(inputs, "IMPLICIT_INCLUDE_DIRECTORIES"), ";"));
+  add(system, "-idirafter");
+}
+
 }  // namespace
+
+std::string language_variable(const Inputs& inputs, const std::string& suffix) {
+  const std::string value = inputs.variable("CMAKE_CXX_" + suffix);
+  return value.empty() ? inputs.variable("CMAKE_C_" + suffix) : value;
+}
 
 Toolchain read_toolchain(const Inputs& inputs) {
   Host& host = inputs.host();
@@ -143,6 +168,10 @@ Toolchain read_toolchain(const Inputs& inputs) {
       append(toolchain.link_directories, library_dirs_of(host, prefix, toolchain.multiarch));
   }
 
+  read_include_dirs(inputs, toolchain);
+  toolchain.link_flags = read_link_flags(command);
+  toolchain.links_cxx =
+      !inputs.variable("CMAKE_CXX_COMPILER").empty() || inputs.variable("CMAKE_C_COMPILER").empty();
   toolchain.cxx11_abi = uses_cxx11_abi(inputs, command);
   toolchain.sets_run_path = !inputs.variable("CMAKE_BINARY_DIR").empty() &&
                             !inputs.cmake_flag("CMAKE_SKIP_RPATH") &&
@@ -163,7 +192,7 @@ Strings toolchain_input_names() {
       "GLIBCXX_USE_CXX11_ABI CMAKE_SOURCE_DIR CMAKE_BINARY_DIR ClusterDetect__DIRECTORY_FLAGS "
       "ClusterDetect__STARTED_IN",
       " ");
-  for (const char* suffix : {"COMPILER", "COMPILER_ARG1", "COMPILER_TARGET", "FLAGS",
+  for (const char* suffix : {"COMPILER", "COMPILER_ARG1", "COMPILER_ID", "COMPILER_TARGET", "FLAGS",
                              "IMPLICIT_INCLUDE_DIRECTORIES", "IMPLICIT_LINK_DIRECTORIES"}) {
     names.push_back(std::string("CMAKE_CXX_") + suffix);
     names.push_back(std::string("CMAKE_C_") + suffix);

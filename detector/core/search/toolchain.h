@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "core/search/flags.h"
 #include "core/search/inputs.h"
 
 namespace clusterdetect {
@@ -14,15 +15,23 @@ struct Toolchain {
   std::string multiarch;
   bool is_linux = true;
   bool is_cross = false;
-  std::string sysroot;       // empty for /
-  Strings link_directories;  // that the compiler searches unasked
+  std::string sysroot;          // empty for /
+  Strings link_directories;     // that the compiler searches unasked
+  Strings include_dirs;         // from -I and CPATH, which come before every system directory
+  Strings system_include_dirs;  // from -isystem and its kin, and the compiler's own if it told us
+  LinkFlags link_flags;
+  bool links_cxx = true;  // programs get the C++ runtime unasked
   bool cxx11_abi = true;
   bool sets_run_path = false;  // to where each library was found, as CMake does
   bool builds_shared = false;
   bool allows_fixed_position = false;  // its executables are not PIE
+
+  [[nodiscard]] bool has_conda_sysroot() const { return contains(sysroot, "-conda"); }
 };
 
 Toolchain read_toolchain(const Inputs& inputs);
+// CMAKE_CXX_<suffix>, or CMAKE_C_<suffix> in a project without C++.
+std::string language_variable(const Inputs& inputs, const std::string& suffix);
 // The CMake variables that it reads.
 Strings toolchain_input_names();
 

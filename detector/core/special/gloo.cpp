@@ -3,6 +3,7 @@
 #include "core/base/path.h"
 #include "core/binary/header_macros.h"
 #include "core/resolve/needs.h"
+#include "core/resolve/parts.h"
 #include "core/resolve/soundness.h"
 #include "core/special/strategies.h"
 
@@ -68,8 +69,7 @@ void check_string_abi(Finder& finder, const std::string& library, Install& insta
 }
 
 // libgloo_cuda and libgloo_hip. One that cannot be linked costs only its feature.
-void add_device_library(Finder& finder, const Package& package, const std::string& name,
-                        bool with_nccl, Install& install) {
+void add_device_library(Finder& finder, const std::string& name, bool with_nccl, Install& install) {
   Install part;
   const std::string stem = join_path(parent_of(install.library), "libgloo_" + name);
   for (const auto& path :
@@ -82,7 +82,9 @@ void add_device_library(Finder& finder, const Package& package, const std::strin
   if (part.library.empty()) return;
   check_library_file(finder, part);
   if (part.usable()) check_string_abi(finder, part.binary, install);
-  if (part.usable()) check_needs(finder, package, part);
+  // The archive is completed by the CUDA or HIP runtime that the project links.
+  if (part.usable() && part.is_static) check_position(finder, part);
+  if (!part.is_static) check_component_link(finder, install, part);
   if (!part.usable()) {
     if (!finder.inputs().value("Gloo_" + upper(name) + "_LIBRARY").empty())
       install.refusal = part.refusal;
@@ -101,7 +103,7 @@ void add_device_library(Finder& finder, const Package& package, const std::strin
   install.components.push_back(std::move(component));
 }
 
-void inspect_gloo(Finder& finder, const Package& package, Install& install) {
+void inspect_gloo(Finder& finder, const Package& /*package*/, Install& install) {
   Variables macros = read_gloo_config(finder.host(), install);
   check_string_abi(finder, install.binary, install);
   for (const auto& option : kGlooOptions) {
@@ -118,8 +120,8 @@ void inspect_gloo(Finder& finder, const Package& package, Install& install) {
       add_once(install.link_libraries, find_plain_library(finder, install, name));
   }
   add_once(install.link_libraries, "pthread");
-  add_device_library(finder, package, "cuda", has(install.features, "nccl"), install);
-  add_device_library(finder, package, "hip", false, install);
+  add_device_library(finder, "cuda", has(install.features, "nccl"), install);
+  add_device_library(finder, "hip", false, install);
 }
 
 // Being built with the transport is not using it, and an IPoIB interface is still TCP.

@@ -1,10 +1,12 @@
 #include <array>
 
 #include "core/base/path.h"
+#include "core/binary/gzip.h"
 #include "core/binary/header_macros.h"
 #include "core/resolve/locate.h"
 #include "core/resolve/pins.h"
 #include "core/resolve/soundness.h"
+#include "core/search/pkg_config.h"
 #include "core/special/mpi_wrapper.h"
 #include "core/special/strategies.h"
 
@@ -20,12 +22,54 @@ constexpr std::array<std::pair<const char*, const char*>, 5> kMpichFamily = {{
     {"MPICH_VERSION", "MPICH"},
 }};
 
-std::string mpi_library_version(Host& host, const std::string& library) {
+std::string exported_mpi_version(Host& host, const std::string& library) {
   for (const char* variable : {"ompi_version_string", "MPII_Version_string"}) {
     std::string version = leading_version(string_variable(host, library, variable));
     if (!version.empty()) return version;
   }
   return {};
+}
+
+// Intel MPI exports the version of the MPICH that it derives from, and newer MPICHs export none.
+std::string mpi_library_version(Host& host, const std::string& library) {
+  if (holds_string(host, library, "Intel(R) MPI Library")) {
+    for (const auto& rest : strings_after(host, library, "202")) {
+      if (rest == leading_version(rest) && rest.find('.') == 1) return "202" + rest;
+    }
+    return {};
+  }
+  std::string version = exported_mpi_version(host, library);
+  for (const char* name : {"mpich", "mvapich"}) {
+    if (version.empty())
+      version =
+          leading_version(read_pkg_config(host, parent_of(library) + "/pkgconfig", name).version);
+  }
+  return version;
+}
+
+// gfortran reads only modules of its own format, except that 15 also reads that of 8 to 14.
+void check_fortran_module(Finder& finder, Install& install) {
+  const Inputs& inputs = finder.inputs();
+  const auto release = leading_number(inputs.variable("CMAKE_Fortran_COMPILER_VERSION"));
+  if (!release || inputs.variable("CMAKE_Fortran_COMPILER_ID") != "GNU") return;
+  for (const auto& directory : {install.include_dir, parent_of(install.library)}) {
+    const std::string module = join_path(directory, "mpi.mod");
+    if (!finder.host().is_file(module)) continue;
+    const Fact& start = finder.host().ask("module " + module, [&](const Machine& machine) {
+      return Fact{gunzip_start(machine.open(module).read(0, 4096), 32)};
+    });
+    const Strings parts = split(join(start, ""), "'");
+    if (parts.size() < 2 || parts[0] != "GFORTRAN module version") return;
+    const Strings readable =
+        *release >= 15 ? Strings{"15", "16"} : Strings{*release >= 8 ? "15" : "14"};
+    if (has(readable, parts[1])) return;
+    return install.warnings.push_back(
+        "gfortran " + std::to_string(*release) + " cannot read " + module + ", which has format " +
+        parts[1] + ", so `use mpi` will not compile; set FC to the gfortran that built this MPI" +
+        (is_conda_environment(finder.host(), install.prefix)
+             ? " (conda install -c conda-forge gfortran)"
+             : ""));
+  }
 }
 
 void read_mpi_header(Host& host, Install& install) {
@@ -74,7 +118,7 @@ void inspect_mpi(Finder& finder, const Package& package, Install& install) {
   const bool library_is_open_mpi =
       defines_symbol(host, install.binary, "ompi_mpi_comm_world") == Answer::kYes;
   const std::string names =
-      finder.linker().binary(install.binary).soname + " " + name_of(install.binary);
+      finder.loader().binary(install.binary).soname + " " + name_of(install.binary);
   const bool library_is_mpich =
       !library_is_open_mpi && (contains(names, ".so.12 ") || contains(names, "libmpich"));
   if (install.vendor == "Open MPI" ? library_is_mpich
@@ -89,10 +133,11 @@ void inspect_mpi(Finder& finder, const Package& package, Install& install) {
       holds_string(host, install.binary, "MVAPICH Version:")) {
     install.vendor = "MVAPICH";
   }
-  if (const std::string of_library = mpi_library_version(host, install.binary);
+  if (const std::string of_library = exported_mpi_version(host, install.binary);
       !of_library.empty() && (install.vendor == "Open MPI" || install.vendor == "MPICH")) {
     agree_on_version(package, install, std::string(install.version), of_library);
   }
+  check_fortran_module(finder, install);
   install.details["cuda_support"] = cuda_support(host, install);
   if (install.details["cuda_support"] == "built") install.features.emplace_back("cuda");
 }
@@ -252,6 +297,8 @@ void apply_mpi_strategy(Package& package) {
   package.locate_pinned = locate_pinned_mpi;
   package.selectors = {"MPI_EXECUTABLE_SUFFIX"};
   package.more_inputs = {"CMAKE_Fortran_COMPILER",
+                         "CMAKE_Fortran_COMPILER_ID",
+                         "CMAKE_Fortran_COMPILER_VERSION",
                          "CRAYPE_VERSION",
                          "CRAY_MPICH_DIR",
                          "CRAY_MPICH_VERSION",

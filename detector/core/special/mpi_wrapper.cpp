@@ -4,6 +4,7 @@
 
 #include "core/base/path.h"
 #include "core/resolve/locate.h"
+#include "core/resolve/needs.h"
 #include "core/search/pkg_config.h"
 
 namespace clusterdetect {
@@ -12,7 +13,7 @@ namespace {
 Strings program_names(Role role) {
   if (role == Role::kCWrapper) return {"mpicc", "mpiicx", "mpiicc"};
   if (role == Role::kCxxWrapper) return {"mpicxx", "mpic++", "mpiCC", "mpiicpx", "mpiicpc"};
-  if (role == Role::kFortranWrapper) return {"mpifort", "mpif90"};
+  if (role == Role::kFortranWrapper) return {"mpifort", "mpif90", "mpiifx", "mpiifort"};
   return {"mpiexec", "mpirun"};
 }
 
@@ -49,6 +50,7 @@ std::string own_name_of(const Inputs& inputs, const std::string& program) {
 struct WrapperFlags {
   Strings include_dirs;
   Strings library_dirs;
+  std::string file;  // that these were read from
   std::string compiler;
   std::string other_wrapper;  // that a site's script hands over to
   bool links_mpich = false;
@@ -94,6 +96,7 @@ WrapperFlags read_flags(Finder& finder, const std::string& file) {
   });
   WrapperFlags flags;
   if (fact.size() < 2) return flags;
+  flags.file = file;
   flags.compiler = contains(fact[0], "$") ? "" : fact[0];
   flags.answers_queries = !fact[1].empty();
   flags.links_mpich = has(fact, "-lmpich");
@@ -106,6 +109,33 @@ WrapperFlags read_flags(Finder& finder, const std::string& file) {
   for (const auto& directory : flag_values(fact, "-L"))
     flags.library_dirs.push_back(finder.inputs().path(directory));
   return flags;
+}
+
+// The names after -l, on the lines that link the MPI library itself.
+Fact libraries_fact(std::string_view text) {
+  Fact names;
+  for (const auto& line : split(text, "\n")) {
+    const Strings linked = flag_values(split(line, " \t=\"'"), "-l");
+    if (line[0] == '#' || contains(line, "static") || !(has(linked, "mpi") || has(linked, "mpich")))
+      continue;
+    for (const auto& name : linked) {
+      if (!contains(name, "$") && names.size() < 64) add_once(names, name);
+    }
+  }
+  return names;
+}
+
+// Open MPI 6 keeps a part of its interface in a second library.
+void add_wrappers_libraries(Finder& finder, const Package& package, const WrapperFlags& flags,
+                            Install& install) {
+  if (flags.file.empty()) return;
+  const Fact& names = finder.host().ask("mpi-libraries " + flags.file, [&](const Machine& machine) {
+    return libraries_fact(machine.open(flags.file).read(0, Host::kTextLimit));
+  });
+  for (const auto& name : names) {
+    if (!has(package.libraries, name) && !is_runtime_name(name))
+      link_with(finder, install, name, flags.library_dirs);
+  }
 }
 
 WrapperFlags read_wrapper(Finder& finder, const std::string& wrapper, const std::string& prefix) {
@@ -301,6 +331,7 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
     install.programs = programs;
     if (!install.usable()) continue;
     if (has_standard_abi) install.definitions = {"MPI_ABI"};
+    if (!has_standard_abi) add_wrappers_libraries(finder, package, flags, install);
     const bool was_moved = !flags.include_dirs.empty() &&
                            std::none_of(flags.include_dirs.begin(), flags.include_dirs.end(),
                                         [&host](const std::string& directory) {
@@ -311,7 +342,9 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
     if (!runs_here || was_moved || !finds_itself || (!can_compile && !flags.answers_queries))
       seed_find_mpi(finder, install);
     if (install.tier == Tier::kSystem && !is_system_prefix(install.prefix)) {
-      const std::string module = contains(install.prefix, "/lib64/")
+      const std::string module = contains(install.prefix, "/lib64/mpi/gcc/")
+                                     ? "mpi-selector --set " + name_of(install.prefix) + ", or "
+                                 : contains(install.prefix, "/lib64/")
                                      ? "module load mpi/" + name_of(install.prefix) +
                                            finder.search().for_target("-{arch}") + ", or "
                                      : "";

@@ -1,4 +1,5 @@
 #include "core/base/path.h"
+#include "core/resolve/headers.h"
 #include "core/resolve/locate.h"
 #include "core/resolve/needs.h"
 #include "core/resolve/soundness.h"
@@ -30,27 +31,72 @@ void check_cuda_major(Finder& finder, Install& install, const std::string& built
                      " toolkit");
 }
 
-// nccl.h includes the CUDA runtime's headers.
-void add_cuda_headers(Finder& finder, Install& install) {
+// The sets of directories that may hold the CUDA runtime's headers, best first.
+std::vector<Strings> cuda_header_choices(Finder& finder, const Install& install) {
+  Host& host = finder.host();
   const CudaToolkit& toolkit = finder.cuda();
-  std::string headers = toolkit.is_chosen ? toolkit.include_dir : "";
-  if (headers.empty())
-    headers = cuda_toolkit_at(finder.host(), finder.search(), install.prefix).include_dir;
-  if (headers.empty() && finder.toolchain().sysroot.empty()) headers = toolkit.include_dir;
-  if (headers.empty() && finder.host().is_file(join_path(parent_of(install.prefix),
-                                                         "cuda_runtime/include/cuda_runtime.h"))) {
-    headers = join_path(parent_of(install.prefix), "cuda_runtime/include");
+  std::vector<Strings> choices;
+  const auto add = [&](const std::string& directory) {
+    if (!directory.empty()) choices.push_back({directory});
+  };
+  if (toolkit.is_chosen) add(toolkit.include_dir);
+  add(cuda_toolkit_at(host, finder.search(), install.prefix).include_dir);
+  if (finder.toolchain().sysroot.empty()) add(toolkit.include_dir);
+  // CUDA 12 has a wheel for each part, and later releases share one directory.
+  const std::string wheels = parent_of(install.prefix);
+  if (host.is_file(wheels + "/cuda_runtime/include/cuda_runtime.h")) {
+    add(wheels + "/cuda_runtime/include");
+    for (const char* wheel : {"/cuda_nvcc/include", "/cuda_cccl/include"}) {
+      if (host.is_directory(wheels + wheel)) choices.back().push_back(wheels + wheel);
+    }
   }
-  if (headers.empty() &&
-      !finder.host().is_file(finder.toolchain().sysroot + "/usr/include/cuda_runtime.h")) {
-    install.notes.emplace_back(
-        "no CUDA headers were found, and nccl.h includes them: set CUDAToolkit_ROOT");
+  for (const auto& header :
+       name_of(wheels) == "nvidia" ? host.glob(wheels + "/cu1*/include/cuda_runtime.h") : Strings{})
+    add(parent_of(header));
+  return choices;
+}
+
+std::string cuda_headers_advice(Finder& finder, const Install& install) {
+  const auto built_for = install.details.find("cuda");
+  const std::string major =
+      built_for == install.details.end() ? "" : split(built_for->second, ".")[0];
+  const std::string otherwise = "set CUDAToolkit_ROOT to a whole CUDA toolkit";
+  if (major.empty() || compare_versions(major, "12") < 0) return otherwise;
+  if (name_of(parent_of(install.prefix)) == "nvidia") {
+    return (major == "12" ? "pip install nvidia-cuda-runtime-cu12 nvidia-cuda-nvcc-cu12 "
+                            "nvidia-cuda-cccl-cu12, or "
+                          : "pip install 'cuda-toolkit[cudart,crt,cccl]==" + major + ".*', or ") +
+           otherwise;
   }
-  if (!finder.host().same_file(headers, install.include_dir) &&
-      !finder.search().root_path_filter().is_host_system(headers) &&
-      path_hazard(headers, false).empty()) {
-    add_once(install.more_include_dirs, headers);
+  if (!is_conda_environment(finder.host(), install.prefix)) return otherwise;
+  return "conda install -c conda-forge cuda-cudart-dev cuda-crt, or " + otherwise;
+}
+
+// nccl.h includes the CUDA runtime's headers.
+void add_cuda_headers(Finder& finder, const Package& package, Install& install) {
+  std::vector<Strings> choices = cuda_header_choices(finder, install);
+  choices.emplace_back();
+  std::optional<MissingHeader> first_missing;
+  for (const auto& choice : choices) {
+    Strings added;
+    for (const auto& directory : choice) {
+      if (!finder.host().same_file(directory, install.include_dir) &&
+          !finder.search().root_path_filter().is_host_system(directory) &&
+          path_hazard(directory, false).empty())
+        added.push_back(directory);
+    }
+    Strings directories = {install.include_dir};
+    append(directories, added);
+    const auto missing =
+        find_missing_header(finder, join_path(install.include_dir, package.header), directories);
+    if (!missing) return append(install.more_include_dirs, added);
+    if (!first_missing) first_missing = missing;
   }
+  if (!first_missing || package.has_header(first_missing->name)) return;
+  install.refuse(
+      Reason::kMissingDependency,
+      first_missing->included_by + " includes " + first_missing->name + ", which was not found",
+      cuda_headers_advice(finder, install));
 }
 
 // The wheels for each CUDA major all unpack to nvidia/nccl.
@@ -79,7 +125,7 @@ void inspect_nccl(Finder& finder, const Package& package, Install& install) {
   if (!built_for.empty()) install.details["cuda"] = built_for;
   check_cuda_major(finder, install, built_for);
   warn_of_shared_wheel_dir(finder.host(), install);
-  add_cuda_headers(finder, install);
+  add_cuda_headers(finder, package, install);
   if (install.is_static)
     add_once(install.link_libraries, find_plain_library(finder, install, "cudart_static"));
 }

@@ -24,7 +24,7 @@ void inspect_rdma_core(Finder& finder, const Package& package, Install& install)
   if (install.version.empty()) install.notes.emplace_back("its version could not be read");
   const std::string family = upper(package.libraries[0]) + "_";
   std::string newest;
-  for (const auto& version : finder.linker().binary(install.binary).versions_defined) {
+  for (const auto& version : finder.loader().binary(install.binary).versions_defined) {
     const std::string number =
         starts_with(version, family) ? leading_version(version.substr(family.size())) : "";
     if (compare_versions(number, newest) > 0) newest = number;

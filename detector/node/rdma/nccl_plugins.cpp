@@ -37,7 +37,8 @@ NcclPlugin read_plugin(Host& host, Loader& loader, const std::string& name) {
   }
   if (plugin.path.empty()) return plugin;
   plugin.problem = loader.binary(plugin.path).problem;
-  for (const auto& library : loader.load(plugin.path, {}, is_in_every_job)) {
+  const auto is_its_own = [](const Loaded& need) { return !is_in_every_job(need.name); };
+  for (const auto& library : loader.load(plugin.path, is_its_own)) {
     if (library.path.empty()) add_once(plugin.missing, library.name);
     if (library.name == kLibfabricFile) plugin.libfabric = library.path;
   }

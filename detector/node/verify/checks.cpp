@@ -60,12 +60,21 @@ Verdict verify_gloo_verbs(TestProject& project, Gatherer& gatherer) {
 
 using Verifier = std::function<Verdict(TestProject&, Gatherer&)>;
 
+// The arguments that chosen.h reads.
+Strings chosen_copy(const TestProject& project, Gatherer& gatherer, const std::string& package) {
+  const Install* chosen = gatherer.get<Detection>().report.chosen(lower(package));
+  if (chosen == nullptr || project.has_toolchain_file(gatherer.host())) return {};
+  return {chosen->binary, chosen->version};
+}
+
 // For a package's program that needs nothing of this node.
 Verifier by_running(const std::string& package, std::string program = {}) {
   if (program.empty()) program = lower(package);
   return [package, program](TestProject& project, Gatherer& gatherer) {
     const auto obstacle = project.why_cannot_run(gatherer, package, program);
-    return obstacle ? *obstacle : run_program(project, gatherer, program);
+    return obstacle
+               ? *obstacle
+               : run_program(project, gatherer, program, chosen_copy(project, gatherer, package));
   };
 }
 
@@ -92,7 +101,7 @@ Verdict verify_hccl(TestProject& project, Gatherer& gatherer) {
   // The library needs the driver's, which a machine that only builds does not have.
   const auto& driver = gatherer.get<AscendDriver>();
   if (!driver.has_libraries && !driver.has_version_file) return skipped("no Ascend driver");
-  return run_program(project, gatherer, "hccl");
+  return run_program(project, gatherer, "hccl", chosen_copy(project, gatherer, "HCCL"));
 }
 
 Verdict verify_nccl_allreduce(TestProject& project, Gatherer& gatherer) {
@@ -124,15 +133,25 @@ Check build_check(TestProject& project, const std::string& package, std::string 
                       });
 }
 
+Check load_check(TestProject& project, const std::string& name) {
+  const Package& package = package_named(name, "");
+  return verify_check(
+      package.key() + ".load", "The " + name + " that loads is the chosen one",
+      "take the other " + name + " off LD_LIBRARY_PATH and LD_PRELOAD, or build against it",
+      project, by_running(name, described_program(package)));
+}
+
 }  // namespace
 
 Checks verify_checks(TestProject& project, const MpiJob& job) {
   constexpr const char* kAskDoctor = "`detect doctor --only rdma,limits` looks for the cause";
   Checks checks = {
       build_check(project, "IBVerbs"),
+      load_check(project, "IBVerbs"),
       verify_check<RdmaDevices>("ibverbs.memory", "Each RDMA device opens and registers memory",
                                 kAskDoctor, project, verify_verbs),
       build_check(project, "Gloo"),
+      load_check(project, "Gloo"),
       verify_check(
           "gloo.tcp", "Gloo does an allreduce over loopback TCP",
           "see that the loopback interface is up, and that no other libgloo is on LD_LIBRARY_PATH",
@@ -148,6 +167,7 @@ Checks verify_checks(TestProject& project, const MpiJob& job) {
           "run `detect doctor`, then this again with NCCL_DEBUG=WARN and --json", project,
           verify_nccl_allreduce),
       build_check(project, "MPI"),
+      load_check(project, "MPI"),
       verify_check<MpiSetup>("mpi.run",
                              "The launcher starts one world, and its ranks exchange data",
                              "read the launcher's output, which --json keeps", project,
@@ -155,15 +175,18 @@ Checks verify_checks(TestProject& project, const MpiJob& job) {
                                return verify_mpi(built, gatherer, job);
                              }),
       build_check(project, "RDMACM"),
+      load_check(project, "RDMACM"),
       verify_check<RdmaDevices>(
           "rdmacm.channel", "The RDMA connection manager opens a channel",
           "modprobe rdma_ucm, and pass /dev/infiniband/rdma_cm into a container", project,
           verify_rdmacm),
       build_check(project, "UCX"),
+      load_check(project, "UCX"),
       verify_check("ucx.message", "A UCX worker sends itself a message",
                    "see that UCX_TLS and UCX_NET_DEVICES name what `ucx_info -d` lists", project,
                    by_running("UCX")),
       build_check(project, "Libfabric"),
+      load_check(project, "Libfabric"),
       verify_check<RdmaDevices>(
           "libfabric.provider", "libfabric opens a provider, on EFA its own",
           "see that FI_PROVIDER names what `fi_info -l` lists; EFA needs a build with its provider",
@@ -176,26 +199,15 @@ Checks verify_checks(TestProject& project, const MpiJob& job) {
       verify_check<AscendDriver>("hccl.load", "HCCL loads, with all that it needs",
                                  "source the CANN toolkit's set_env.sh", project, verify_hccl),
   };
-  for (const Package* package : packages_without_program()) {
-    const std::string program = described_program(*package);
-    checks.push_back(build_check(project, package->name, program));
-    checks.push_back(
-        verify_check(package->key() + ".load", package->name + " loads, with all that it needs",
-                     "`detect explain " + package->key() +
-                         "` shows which copy was chosen; see that LD_LIBRARY_PATH has no other",
-                     project, by_running(package->name, program)));
+  for (const auto& package : all_packages()) {
+    const auto is_its_build = [&](const Check& check) {
+      return check.id == package.key() + ".build";
+    };
+    if (std::any_of(checks.begin(), checks.end(), is_its_build)) continue;
+    checks.push_back(build_check(project, package.name, described_program(package)));
+    checks.push_back(load_check(project, package.name));
   }
   return checks;
-}
-
-std::vector<const Package*> packages_without_program() {
-  std::vector<const Package*> packages;
-  for (const auto& package : all_packages()) {
-    if (!has({"IBVerbs", "Gloo", "NCCL", "MPI", "RDMACM", "UCX", "Libfabric", "RCCL", "HCCL"},
-             package.name))
-      packages.push_back(&package);
-  }
-  return packages;
 }
 
 std::string described_program(const Package& package) {

@@ -17,8 +17,7 @@ Checks verify_checks(TestProject& project, const MpiJob& job);
 
 Verdict verify_mpi(TestProject& project, Gatherer& gatherer, const MpiJob& job);
 
-// The packages that are verified by their description alone, and the name of the program for one.
-std::vector<const Package*> packages_without_program();
+// The name of the program that shows which copy of a package loads.
 std::string described_program(const Package& package);
 
 }  // namespace clusterdetect

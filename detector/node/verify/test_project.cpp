@@ -98,8 +98,7 @@ Verdict TestProject::compile(Gatherer& gatherer, const std::string& package,
     return skipped("nothing is built under --root or --replay");
   const Outcome* outcome = gatherer.get<Detection>().report.outcome(lower(package));
   const bool is_found = outcome != nullptr && outcome->chosen;
-  const bool only_cmake_knows =
-      host.env("CMAKE_TOOLCHAIN_FILE") || definitions_.count("CMAKE_TOOLCHAIN_FILE") > 0;
+  const bool only_cmake_knows = has_toolchain_file(host);
   if (!is_found && !only_cmake_knows) {
     return skipped(outcome == nullptr
                        ? package + " was not looked for"
@@ -140,6 +139,10 @@ std::optional<Verdict> TestProject::why_cannot_run(Gatherer& gatherer, const std
     return skipped("a cross build is only linked");
   }
   return {};
+}
+
+bool TestProject::has_toolchain_file(Host& host) const {
+  return host.env("CMAKE_TOOLCHAIN_FILE") || definitions_.count("CMAKE_TOOLCHAIN_FILE") > 0;
 }
 
 std::string TestProject::program(const std::string& name) const {

@@ -32,6 +32,8 @@ class TestProject {
                                         const std::string& name);
   [[nodiscard]] std::string program(const std::string& name) const;
   [[nodiscard]] std::string new_directory(const std::string& name) const;
+  // Then only CMake knows which copies are chosen.
+  [[nodiscard]] bool has_toolchain_file(Host& host) const;
 
  private:
   Verdict configure(Gatherer& gatherer);

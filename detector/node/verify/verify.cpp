@@ -17,17 +17,20 @@ constexpr double kRunTimeout = 60;
 ProjectSources read_sources() {
   ProjectSources sources{{}, module_directory()};
   for (const std::string name :
-       {"CMakeLists.txt", "say.h", "ibverbs.cpp", "gloo.cpp", "nccl.cpp", "nccl_allreduce.cpp",
-        "mpi.cpp", "rdmacm.cpp", "ucx.cpp", "libfabric.cpp", "hccl.cpp"}) {
+       {"CMakeLists.txt", "say.h", "chosen.h", "ibverbs.cpp", "gloo.cpp", "nccl.cpp",
+        "nccl_allreduce.cpp", "mpi.cpp", "rdmacm.cpp", "ucx.cpp", "libfabric.cpp", "hccl.cpp"}) {
     sources.files[name] = read_template("verify/" + name);
   }
   const std::string generic = read_template("verify/described.cpp.in");
   Strings described;
-  for (const Package* package : packages_without_program()) {
-    described.push_back(package->name);
-    const std::string code = replace_all(generic, "@HEADER@", package->header);
-    sources.files[described_program(*package) + ".cpp"] =
-        replace_all(code, "@SYMBOLS@", join(package->symbols, "\", \""));
+  for (const auto& package : all_packages()) {
+    // The programs of these ask for the version themselves.
+    if (has({"NCCL", "RCCL", "HCCL"}, package.name)) continue;
+    described.push_back(package.name);
+    const std::string code =
+        replace_all(replace_all(generic, "@HEADER@", package.header), "@NAME@", package.name);
+    sources.files[described_program(package) + ".cpp"] =
+        replace_all(code, "@SYMBOLS@", join(package.symbols, "\", \""));
   }
   sources.files["described.txt"] = join(described, "\n") + "\n";
   return sources;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/resolve/finder.h"
+
+namespace clusterdetect {
+
+// Links and loads, on paper, a program that uses the install's library and its `link_libraries`.
+// Adds to the install what that takes, or refuses it. `wanted` names the symbols that the program
+// takes from archives.
+void check_link(Finder& finder, const Strings& wanted, Install& install);
+
+}  // namespace clusterdetect
