@@ -2,7 +2,7 @@
 set(modules share/cmake/ClusterDetect)
 set(stage "${PROJECT_BINARY_DIR}")
 set_target_properties(detect PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/bin")
-set_target_properties(probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/libexec/ClusterDetect")
+set_target_properties(probe stand-in PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/libexec/ClusterDetect")
 
 file(GLOB staged "${stage}/${modules}/*/*")
 list(FILTER staged EXCLUDE REGEX "/probe_inputs\\.cmake$")
@@ -47,14 +47,14 @@ write_basic_package_version_file(
 set(inputs "${stage}/${modules}/detail/probe_inputs.cmake")
 add_custom_command(OUTPUT "${inputs}" COMMAND probe --inputs > "${inputs}" DEPENDS probe VERBATIM)
 add_custom_target(probe_inputs ALL DEPENDS "${inputs}")
-add_dependencies(detect probe_inputs)
+add_dependencies(detect probe_inputs stand-in)
 
 file(MAKE_DIRECTORY "${stage}/libexec/ClusterDetect/shim")
 file(CREATE_LINK ../../../bin/detect "${stage}/libexec/ClusterDetect/shim/cmake" SYMBOLIC)
 file(CREATE_LINK ../../bin/detect "${stage}/libexec/ClusterDetect/answerer" SYMBOLIC)
 
 install(TARGETS detect DESTINATION bin)
-install(TARGETS probe DESTINATION libexec/ClusterDetect)
+install(TARGETS probe stand-in DESTINATION libexec/ClusterDetect)
 install(DIRECTORY "${stage}/libexec/ClusterDetect/shim" DESTINATION libexec/ClusterDetect)
 install(FILES "${stage}/libexec/ClusterDetect/answerer" DESTINATION libexec/ClusterDetect)
 install(DIRECTORY "${stage}/${modules}" DESTINATION share/cmake)

@@ -7,8 +7,9 @@ from pathlib import Path
 # A directory may include from itself and from those before it.
 CORE = [f"core/{name}" for name in "base host binary search model resolve special policy render configure".split()]
 LAYERS = [*CORE, "probe", "process", "report", "build", "node", "cli"]
-# Plain names are the C++ library's; these are the C library's.
-POSIX = {"dirent.h", "fcntl.h", "fnmatch.h", "sys/stat.h", "sys/utsname.h", "unistd.h"}
+# Plain names are the C++ library's. These are the C library's, for core/host alone, and these read no file.
+POSIX = {"dirent.h", "fcntl.h", "pthread.h", "sys/stat.h", "sys/utsname.h", "unistd.h"}
+PURE = {"cxxabi.h", "fnmatch.h"}
 
 
 def layer_of(path: Path) -> int:
@@ -20,7 +21,7 @@ def faults_in(path: Path, text: str) -> list[str]:
     for bracket, name in re.findall(r'^#\s*include (["<])(.+?)[">]', text, re.M):
         if bracket == "<":
             is_core = layer_of(path) <= LAYERS.index("probe")
-            if is_core and "." in name and (name not in POSIX or not path.is_relative_to("core/host")):
+            if is_core and "." in name and name not in PURE and (name not in POSIX or not path.is_relative_to("core/host")):
                 faults.append(f"{path}: the core may not include <{name}> here")
         elif not name.endswith(".inc") and layer_of(Path(name)) > layer_of(path):
             faults.append(f"{path}: {name} is in a higher layer")

@@ -9,8 +9,18 @@ if(NOT _clusterdetect_is_trial AND NOT COMMAND _clusterdetect_inject)
   # What `detect run` set for make would become part of the compiler's known search path, and be
   # missing at the next `ninja`.
   foreach(_clusterdetect_name $ENV{CLUSTERDETECT_CHANGED})
-    set(ENV{${_clusterdetect_name}} "$ENV{CLUSTERDETECT_OLD_${_clusterdetect_name}}")
+    string(
+      REPLACE "$ENV{CLUSTERDETECT_NEW_${_clusterdetect_name}}"
+      "$ENV{CLUSTERDETECT_OLD_${_clusterdetect_name}}"
+      _clusterdetect_rest
+      "$ENV{${_clusterdetect_name}}"
+    )
+    set(ENV{${_clusterdetect_name}} "${_clusterdetect_rest}")
+    if(_clusterdetect_rest STREQUAL "")
+      unset(ENV{${_clusterdetect_name}})
+    endif()
   endforeach()
+  unset(_clusterdetect_rest)
   unset(_clusterdetect_name)
 
   function(_clusterdetect_await_project)

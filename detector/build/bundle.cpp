@@ -33,8 +33,7 @@ std::string stub_path(const Package& package) {
   return "lib/lib" + package.libraries[0] + ".so";
 }
 std::string pc_path(const Package& package) {
-  const Strings& names = package.search_hints.pkg_config_names;
-  return "lib/pkgconfig/" + (names.size() == 1 ? names[0] : package.key()) + ".pc";
+  return "lib/pkgconfig/" + pc_name_of(package) + ".pc";
 }
 
 Strings include_dirs_of(const Install& install) {
@@ -101,6 +100,34 @@ std::string stub_inputs(const Install& install) {
   return join(inputs, " ");
 }
 
+// What a build that is not CMake's needs in its environment.
+struct BuildEnvironment {
+  Variables values;
+  std::map<std::string, Strings> search_paths;  // to go in front of what is there
+};
+
+BuildEnvironment build_environment(const Report& report, const std::string& bundle_directory) {
+  BuildEnvironment environment;
+  for (const auto& outcome : report.outcomes) {
+    if (!outcome.chosen) continue;
+    const Install& install = *outcome.chosen;
+    for (const auto& directory : include_dirs_of(install)) {
+      if (!is_system_prefix(prefix_of(directory)))
+        add_once(environment.search_paths["CPATH"], directory);
+    }
+    if (!outcome.package->home_variable.empty() && !install.prefix.empty())
+      environment.values[outcome.package->home_variable] = home_of(install);
+    for (const auto& [role, name] :
+         {std::pair{Role::kCWrapper, "MPICC"}, {Role::kCxxWrapper, "MPICXX"}}) {
+      if (install.programs.count(role) > 0) environment.values[name] = install.programs.at(role);
+    }
+  }
+  environment.search_paths["PKG_CONFIG_PATH"] = {bundle_directory + "/lib/pkgconfig"};
+  environment.search_paths["LIBRARY_PATH"] = {bundle_directory + "/lib"};
+  if (!report.runtime_dirs.empty()) environment.search_paths["LD_RUN_PATH"] = report.runtime_dirs;
+  return environment;
+}
+
 }  // namespace
 
 std::string pc_word(const std::string& text) {
@@ -110,6 +137,20 @@ std::string pc_word(const std::string& text) {
     word += c;
   }
   return word;
+}
+
+std::string pc_name_of(const Package& package) {
+  const Strings& names = package.search_hints.pkg_config_names;
+  return names.size() == 1 ? names[0] : package.key();
+}
+
+std::string pc_file(const Report& report, const Package& package, const Install& install,
+                    const ReadTemplate& read_template) {
+  return fill(read_template("emit/package.pc.in"), pc_values(report, package, install));
+}
+
+std::string home_of(const Install& install) {
+  return name_of(install.include_dir) == "include" ? parent_of(install.include_dir) : install.prefix;
 }
 
 Strings all_bundle_paths() {
@@ -135,38 +176,12 @@ Variables bundle_files(const Report& report, const ReadTemplate& read_template) 
       files[find_module_path(package)] =
           fill(read_template("emit/Find.cmake.in"), find_module_values(outcome));
     }
-    files[pc_path(package)] =
-        fill(read_template("emit/package.pc.in"), pc_values(report, package, *outcome.chosen));
+    files[pc_path(package)] = pc_file(report, package, *outcome.chosen, read_template);
     if (const std::string inputs = stub_inputs(*outcome.chosen); !inputs.empty()) {
       files[stub_path(package)] = fill(read_template("emit/library.so.in"), {{"INPUTS", inputs}});
     }
   }
   return files;
-}
-
-BuildEnvironment build_environment(const Report& report, const std::string& bundle_directory) {
-  BuildEnvironment environment;
-  for (const auto& outcome : report.outcomes) {
-    if (!outcome.chosen) continue;
-    const Install& install = *outcome.chosen;
-    for (const auto& directory : include_dirs_of(install)) {
-      if (!is_system_prefix(prefix_of(directory)))
-        add_once(environment.search_paths["CPATH"], directory);
-    }
-    if (!outcome.package->home_variable.empty() && !install.prefix.empty()) {
-      environment.values[outcome.package->home_variable] = name_of(install.include_dir) == "include"
-                                                               ? parent_of(install.include_dir)
-                                                               : install.prefix;
-    }
-    for (const auto& [role, name] :
-         {std::pair{Role::kCWrapper, "MPICC"}, {Role::kCxxWrapper, "MPICXX"}}) {
-      if (install.programs.count(role) > 0) environment.values[name] = install.programs.at(role);
-    }
-  }
-  environment.search_paths["PKG_CONFIG_PATH"] = {bundle_directory + "/lib/pkgconfig"};
-  environment.search_paths["LIBRARY_PATH"] = {bundle_directory + "/lib"};
-  if (!report.runtime_dirs.empty()) environment.search_paths["LD_RUN_PATH"] = report.runtime_dirs;
-  return environment;
 }
 
 std::string bundle_env_script(const Report& report, const std::string& directory,

@@ -1,4 +1,4 @@
-// What `detect emit` writes and `detect run` hands to make and Meson.
+// What `detect emit` writes.
 #pragma once
 
 #include <functional>
@@ -18,16 +18,14 @@ Variables bundle_files(const Report& report, const ReadTemplate& read_template);
 // The one file that does.
 std::string bundle_env_script(const Report& report, const std::string& directory,
                               const ReadTemplate& read_template);
+std::string pc_name_of(const Package& package);
+std::string pc_file(const Report& report, const Package& package, const Install& install,
+                    const ReadTemplate& read_template);
+// What a variable such as NCCL_HOME is to hold.
+std::string home_of(const Install& install);
 // Text as one word of a .pc file.
 std::string pc_word(const std::string& text);
 // Every relative path that a bundle can have.
 Strings all_bundle_paths();
-
-// What a build that is not CMake's needs in its environment.
-struct BuildEnvironment {
-  Variables values;
-  std::map<std::string, Strings> search_paths;  // to go in front of what is there
-};
-BuildEnvironment build_environment(const Report& report, const std::string& bundle_directory);
 
 }  // namespace clusterdetect

@@ -1,22 +1,16 @@
 #include "build/injection.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cstdlib>
 
-#include "build/bundle.h"
 #include "core/base/path.h"
 #include "report/installation.h"
 #include "report/shell.h"
 
 namespace clusterdetect {
 namespace {
-
-namespace fs = std::filesystem;
-
-enum class Tool { kCMake, kCMakeBelow, kMeson, kOther };
 
 std::string cache_hook() {
   return module_directory() + "/detail/hook_cache.cmake";
@@ -40,16 +34,17 @@ bool is_make(const std::string& program) {
   return has({"make", "gmake", "ninja"}, program);
 }
 
-Tool tool_of(Host& host, const std::string& program, const Strings& directories) {
-  if (program == "cmake" || program == "cmake3") return Tool::kCMake;
-  if (program == "meson") return Tool::kMeson;
-  for (const auto& directory : directories) {
-    const auto holds = [&](const char* name) { return host.is_file(join_path(directory, name)); };
-    if (holds("CMakeCache.txt") || (!is_make(program) && holds("CMakeLists.txt")))
-      return Tool::kCMakeBelow;
-    if (!is_make(program) && holds("meson.build")) return Tool::kMeson;
-  }
-  return Tool::kOther;
+bool is_cmake(const std::string& program) {
+  return program == "cmake" || program == "cmake3";
+}
+
+// CMake has arranged all of such a build when it was configured.
+bool builds_cmake_tree(Host& host, const Strings& command, const Strings& directories) {
+  const bool changes_directory = std::any_of(command.begin(), command.end(), [](const auto& word) {
+    return starts_with(word, "-C");
+  });
+  return is_make(name_of(command[0])) &&
+         host.is_file((changes_directory ? directories.front() : directories.back()) + "/CMakeCache.txt");
 }
 
 // Some tools never look again at a tree that is configured.
@@ -90,7 +85,8 @@ std::string advice_on_old_tree(Host& host, const Strings& command, const Strings
 
 void prepend(Injection& injection, Host& host, const std::string& name, const std::string& start,
              const char* separator) {
-  const std::string old = host.env(name).value_or("");
+  const auto ours = injection.environment.find(name);
+  const std::string old = ours != injection.environment.end() ? ours->second : host.env(name).value_or("");
   injection.environment[name] = old.empty() ? start : start + separator + old;
 }
 
@@ -122,39 +118,45 @@ void pass_options(const Variables& variables, bool is_cmake_itself, Injection& i
   }
 }
 
-// Build trees refer to the bundle for good, so it is named by what it holds and never changes.
-std::string bundle_directory_for(Host& host, const Report& report, std::string state_directory) {
-  if (state_directory.empty()) {
-    const std::string state = host.env("XDG_STATE_HOME").value_or("");
-    const std::string home = host.env("HOME").value_or("");
-    state_directory = !state.empty()                      ? state + "/ClusterDetect"
-                      : ::access(home.c_str(), W_OK) == 0 ? home + "/.local/state/ClusterDetect"
-                                                          : ".clusterdetect";
+// The build need not ask for any package, so only what the user has demanded can stop it.
+Report detect_for_compiler(const Session& session, const Strings& command) {
+  Variables variables = session.variables();
+  const Inputs inputs(*session.host(), {});
+  const Strings known = input_names();
+  std::map<std::string, std::string> compilers = {{"CC", inputs.environment("CC")},
+                                                  {"CXX", inputs.environment("CXX")}};
+  // make and configure take settings as arguments.
+  for (const auto& word : command) {
+    const std::string name = word.substr(0, word.find('='));
+    if (name == word) continue;
+    if (has(known, name) && !starts_with(name, "USE_")) variables.emplace(name, word.substr(name.size() + 1));
+    if (compilers.count(name) > 0) compilers[name] = word.substr(name.size() + 1);
   }
-  std::string contents;
-  for (const auto& [name, text] : bundle_files(report, read_template)) contents += name + text;
-  return fmt::format("{}/{:016x}", tidy_path(fs::absolute(state_directory).string()),
-                     std::hash<std::string>()(contents));
+  const std::string& compiler = compilers[compilers["CXX"].empty() ? "CC" : "CXX"];
+  if (!compiler.empty() && compiler != inputs.environment("CXX"))
+    variables.emplace("CMAKE_CXX_COMPILER", join(shell_words(compiler), ";"));
+  Scope scope;
+  scope.switches = SwitchUse::kIgnore;
+  scope.for_stock_module = scope.answers_lookups = true;
+  scope.packages = packages_on_request();
+  Report report = session.with_variables(variables).detect(Depth::kFirstUsable, {}, scope);
+  if (session.variables().empty()) report.bad_inputs.clear();
+  return report;
 }
 
-void reach_compiler(Host& host, Tool tool, Injection& injection) {
-  BuildEnvironment needs = build_environment(*injection.report, injection.bundle_directory);
-  injection.environment.merge(needs.values);
-  for (const auto& [name, entries] : needs.search_paths)
-    prepend(injection, host, name, join(entries, ":"), ":");
-  // Meson keeps these for the next `ninja`. A Makefile's `LDFLAGS ?=` would lose its own.
-  if (tool != Tool::kMeson) return;
-  const auto flags = [](const char* flag, const Strings& directories) {
-    std::string text;
-    for (const auto& directory : directories) text += " " + shell_quote(flag + directory);
-    return text;
-  };
-  prepend(injection, host, "CPPFLAGS", std::string(trim(flags("-I", needs.search_paths["CPATH"]))),
-          " ");
-  prepend(injection, host, "LDFLAGS",
-          flags("-L", needs.search_paths["LIBRARY_PATH"]).substr(1) +
-              flags("-Wl,-rpath,", needs.search_paths["LD_RUN_PATH"]),
-          " ");
+void reach_compiler(const Session& session, const std::string& state_directory, Injection& injection) {
+  Host& host = *session.host();
+  const Report& report = injection.report.emplace(detect_for_compiler(session, injection.command));
+  injection.setup = plan_compiler_setup(host, report, injection.command,
+                                        state_directory_for(host, state_directory));
+  injection.command = injection.setup.command;
+  for (const auto& [name, addition] : injection.setup.environment) {
+    // A -D of the user's has come first.
+    if (!injection.environment.emplace(name, addition.value).second) continue;
+    injection.environment["CLUSTERDETECT_CHANGED"] += name + ";";
+    injection.environment["CLUSTERDETECT_NEW_" + name] = addition.ours;
+    if (!addition.replaced.empty()) injection.environment["CLUSTERDETECT_OLD_" + name] = addition.replaced;
+  }
 }
 
 }  // namespace
@@ -186,28 +188,26 @@ Injection plan_injection(const Session& session, const Strings& command,
                          const std::string& state_directory) {
   Host& host = *session.host();
   const Strings directories = directories_of(Inputs(host, {}), command);
-  const Tool tool = tool_of(host, name_of(command[0]), directories);
+  const bool is_cmake_itself = is_cmake(name_of(command[0]));
   Injection injection;
-  injection.command = tool == Tool::kCMake ? with_cmake_hook(command) : command;
+  injection.command = is_cmake_itself ? with_cmake_hook(command) : command;
   add_once(injection.remarks, advice_on_old_tree(host, command, directories));
   const bool configures = injection.command != command;
   pass_options(session.variables(), configures, injection);
+  if (!is_cmake_itself && !builds_cmake_tree(host, command, directories))
+    reach_compiler(session, state_directory, injection);
   if (!configures) reach_cmake_below(host, injection);
-  if (tool == Tool::kMeson || tool == Tool::kOther) {
-    injection.report = session.detect(Depth::kFirstUsable);
-    injection.bundle_directory = bundle_directory_for(host, *injection.report, state_directory);
-    Injection for_compiler = injection;
-    for_compiler.environment.clear();
-    reach_compiler(host, tool, for_compiler);
-    // Should CMake be underneath after all, hook_project.cmake puts these back as they were.
-    for (const auto& [name, value] : for_compiler.environment) {
-      injection.environment[name] = value;
-      injection.environment["CLUSTERDETECT_CHANGED"] += name + ";";
-      if (const auto old = host.env(name))
-        injection.environment["CLUSTERDETECT_OLD_" + name] = *old;
-    }
-  }
   return injection;
+}
+
+void withdraw_compiler_setup() {
+  const auto variable = [](const std::string& name) { return Machine().env(name).value_or(""); };
+  for (const auto& name : split(variable("CLUSTERDETECT_CHANGED"), ";")) {
+    const std::string rest = replace_all(variable(name), variable("CLUSTERDETECT_NEW_" + name),
+                                         variable("CLUSTERDETECT_OLD_" + name));
+    rest.empty() ? ::unsetenv(name.c_str()) : ::setenv(name.c_str(), rest.c_str(), 1);
+  }
+  ::unsetenv("CLUSTERDETECT_CHANGED");
 }
 
 }  // namespace clusterdetect

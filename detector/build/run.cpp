@@ -1,33 +1,22 @@
 #include "build/run.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
-#include <cerrno>
-#include <cstring>
+#include <cstdlib>
 
-#include "build/bundle_writer.h"
+#include "build/compiler/journal.h"
 #include "build/injection.h"
+#include "build/run_summary.h"
 #include "core/base/error.h"
 #include "core/host/watchdog.h"
-#include "core/render/summary.h"
+#include "process/foreground.h"
 #include "report/installation.h"
 #include "report/output.h"
 #include "report/shell.h"
 
 namespace clusterdetect {
 namespace {
-
-// The command takes this process's place, so its exit status and signals need no passing on.
-[[noreturn]] void exec(Strings command) {
-  std::vector<char*> words;
-  for (auto& word : command) words.push_back(word.data());
-  words.push_back(nullptr);
-  ::execvp(words[0], words.data());
-  const int error = errno;
-  print_remark(fmt::format("cannot run {}: {}", command[0], std::strerror(error)));
-  std::_Exit(error == ENOENT ? 127 : 126);  // as a shell does
-}
 
 std::string as_script(const Injection& injection) {
   std::string script;
@@ -41,6 +30,7 @@ std::string as_script(const Injection& injection) {
 }  // namespace
 
 void run_as_cmake(const Strings& arguments) {
+  withdraw_compiler_setup();
   Host host{Machine()};
   Strings path;
   for (const auto& directory : split(host.env("PATH").value_or(""), ":")) {
@@ -64,18 +54,33 @@ RunStatus run_build(const Session& session, const Strings& command,
       watched(*session.host(), [&] { return plan_injection(session, command, state_directory); });
   if (!is_dry) session.remark_on_gaps();
   for (const auto& remark : injection.remarks) print_remark(remark);
-  if (injection.report) {
-    (void)std::fputs((join(summary_lines(*injection.report, false), "\n") + "\n").c_str(), stderr);
-    if (const RunStatus status = print_problems(*injection.report); status != RunStatus::kSucceeded)
-      return status;
+  if (injection.report && injection.report->failed()) {
+    Report problems;
+    problems.unmet = injection.report->unmet;
+    problems.bad_inputs = injection.report->bad_inputs;
+    return print_problems(problems);
   }
   if (is_dry) {
     print_result(as_script(injection));
     return RunStatus::kSucceeded;
   }
-  if (injection.report) write_bundle(*injection.report, injection.bundle_directory);
-  for (const auto& [name, value] : injection.environment) ::setenv(name.c_str(), value.c_str(), 1);
-  exec(injection.command);
+  if (injection.report) write_compiler_setup(injection.setup);
+  const auto start = [&injection] {
+    for (const auto& [name, value] : injection.environment) ::setenv(name.c_str(), value.c_str(), 1);
+    exec(injection.command);
+  };
+  // A configure ends with its own summary, so the command can take this process's place.
+  if (!injection.report) start();
+  const std::string& plan_directory = injection.setup.plan.directory;
+  const std::uint64_t log_size = File(log_file_in(plan_directory)).size();
+  const int status = run_in_foreground(start);
+  try {
+    for (const auto& line : WIFSIGNALED(status) ? Strings{} : summarize_run(session, *injection.report, plan_directory, log_size, status != 0))
+      print_remark(line);
+  } catch (const std::exception& error) {
+    print_remark(error.what());  // the exit status is still the command's
+  }
+  end_like(status);
 }
 
 }  // namespace clusterdetect

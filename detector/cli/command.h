@@ -28,6 +28,7 @@ using Action = std::function<int(const Session&)>;
 Action setup_report(CLI::App& app);
 Action setup_explain(CLI::App& app);
 Action setup_loads(CLI::App& app);
+Action setup_audit(CLI::App& app);
 Action setup_capture(CLI::App& app);
 Action setup_emit(CLI::App& app);
 Action setup_run(CLI::App& app);

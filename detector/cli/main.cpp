@@ -25,6 +25,7 @@ struct Subcommand {
 constexpr std::array kSubcommands = {
     Subcommand{"explain", "Show every place tried for a package, with its verdict", setup_explain},
     Subcommand{"loads", "Show which copy of each library a program will load", setup_loads},
+    Subcommand{"audit", "Show which copies a build compiles, links and will load", setup_audit},
     Subcommand{"capture", "Save what detection read, for --replay", setup_capture},
     Subcommand{"emit", "Write a cache file, Find modules, .pc files and an env script", setup_emit},
     Subcommand{"run", "Run an unmodified project's build with the answers injected", setup_run},

@@ -94,7 +94,7 @@ Session Session::with_variables(Variables variables) const {
   return other;
 }
 
-Report Session::detect(Depth depth, const Strings& also) const {
+Report Session::detect(Depth depth, const Strings& also, const Scope& scope) const {
   Variables variables = variables_;
   extend(variables, "ClusterDetect__WANTED", also);
   const bool is_build_tree = variables.count("ClusterDetect__MEMORY") > 0;
@@ -104,7 +104,7 @@ Report Session::detect(Depth depth, const Strings& also) const {
                       : Variables{};
     Variables told = variables;
     told.merge(ask_compiler(Inputs(*host_, variables, remembered)));
-    return clusterdetect::detect(Inputs(*host_, told, remembered), depth);
+    return clusterdetect::detect(Inputs(*host_, told, remembered), depth, scope);
   });
 }
 

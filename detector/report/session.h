@@ -32,7 +32,7 @@ class Session {
   // The same machine with other settings.
   [[nodiscard]] Session with_variables(Variables variables) const;
   // Detects the usual packages and `also`.
-  [[nodiscard]] Report detect(Depth depth, const Strings& also = {}) const;
+  [[nodiscard]] Report detect(Depth depth, const Strings& also = {}, const Scope& scope = {}) const;
   // Says so if a mount did not answer, or a replay was asked what its capture does not hold.
   void remark_on_gaps() const;
 

@@ -5,6 +5,12 @@
 namespace clusterdetect {
 namespace {
 
+std::string stem_of(const std::string& name) {
+  return name.substr(0, name.find_first_of("._*?+[/"));
+}
+
+}  // namespace
+
 Strings module_names_of(const Package& package) {
   Strings names = package.search_hints.pkg_config_names;
   append(names, package.sibling_pkg_config_names);
@@ -12,12 +18,6 @@ Strings module_names_of(const Package& package) {
   if (names.empty()) names.push_back(package.key());
   return names;
 }
-
-std::string stem_of(const std::string& name) {
-  return name.substr(0, name.find_first_of("._*?+[/"));
-}
-
-}  // namespace
 
 Strings library_names_of(const Package& package) {
   Strings names = package.libraries;

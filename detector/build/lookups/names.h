@@ -26,6 +26,9 @@ const Package* package_of_module(const std::string& module);
 // The package's own libraries and its siblings, as for -l.
 Strings library_names_of(const Package& package);
 
+// The names of its .pc files, without their ending.
+Strings module_names_of(const Package& package);
+
 // CMake regular expressions that spare us the lookups and the targets of others. The first
 // matches every list that has one of our libraries or headers after a semicolon, and some more.
 std::string names_pattern();

@@ -55,6 +55,7 @@ struct Install {
   std::string binary;  // the file that was read: `library`, or what its linker script names
   bool is_static = false;
   bool is_in_compiler = false;  // the compiler brings it, so there is nothing to add or read
+  bool wrappers_lack_compiler = false;  // the one that they call is not installed
   bool is_split = false;        // its header and library were found under two prefixes
   bool ends_search = false;     // no later copy may stand in for this one
   // The headers are the host's and the compiler has a sysroot: only -idirafter is safe.

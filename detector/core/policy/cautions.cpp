@@ -130,18 +130,19 @@ void check_shadowing(Finder& finder, const Report& report, const Package& packag
     append(certain, finder.inputs().paths(finder.inputs().environment("CPLUS_INCLUDE_PATH")));
     certain.emplace_back("/usr/local/include");
   }
-  Strings possible = install.more_include_dirs;
+  const std::string tree = finder.inputs().variable("CMAKE_BINARY_DIR");
+  // Its own further directories come later, unless CMake leaves out the first as the compiler's.
+  Strings possible = tree.empty() ? Strings{} : install.more_include_dirs;
   for (const auto& other : report.outcomes) {
     if (!other.chosen || is_system_prefix(prefix_of(other.chosen->include_dir))) continue;
     add_once(possible, other.chosen->include_dir);
-    append(possible, other.chosen->more_include_dirs);
+    if (other.package != &package) append(possible, other.chosen->more_include_dirs);
   }
   const std::string winner = other_header_in(host, certain, package, install);
   const std::string rival =
       winner.empty() ? other_header_in(host, possible, package, install) : winner;
   if (rival.empty()) return;
   const std::string directory = rival.substr(0, rival.size() - package.header.size() - 1);
-  const std::string tree = finder.inputs().variable("CMAKE_BINARY_DIR");
   const std::string shadows =
       rival + " is not part of the chosen " + package.name + " and would shadow " + chosen;
   if (!winner.empty() && (tree.empty() || has(flag_values(toolchain.command, "-I"), directory))) {

@@ -23,13 +23,17 @@ std::string version_of_library(Host& host, const Package& package, const std::st
   return contains(ending, ".") ? ending : "";
 }
 
-void read_described_version(Host& host, const Package& package, Install& install) {
+std::string version_of_header(Host& host, const Package& package, const std::string& include_dir) {
   const Strings& names = package.version_macros;
+  if (names.empty()) return {};
+  return version_from_macros(read_macros(host, join_path(include_dir, package.version_header), names), names);
+}
+
+void read_described_version(Host& host, const Package& package, Install& install) {
   // Vendors' patch levels are in the .pc file only.
   install.version = pkg_config_version(host, package, install.library);
-  if (names.empty()) return;
-  const std::string of_header = version_from_macros(
-      read_macros(host, join_path(install.include_dir, package.version_header), names), names);
+  if (package.version_macros.empty()) return;
+  const std::string of_header = version_of_header(host, package, install.include_dir);
   if (package.search_hints.pkg_config_names.empty()) {
     install.version = of_header;
   } else {

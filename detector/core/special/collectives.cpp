@@ -1,8 +1,5 @@
 #include "core/special/collectives.h"
 
-#include "core/base/path.h"
-#include "core/binary/header_macros.h"
-
 namespace clusterdetect {
 
 std::string collective_banner(Host& host, const std::string& library, const std::string& name) {
@@ -14,12 +11,6 @@ std::string collective_banner(Host& host, const std::string& library, const std:
       banner = leading_version(rest);
   }
   return banner;
-}
-
-std::string collective_header_version(Host& host, const Package& package, const Install& install) {
-  const Strings names = {"NCCL_MAJOR", "NCCL_MINOR", "NCCL_PATCH"};
-  return version_from_macros(
-      read_macros(host, join_path(install.include_dir, package.header), names), names);
 }
 
 }  // namespace clusterdetect

@@ -339,6 +339,7 @@ std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, P
                                         });
     const bool finds_itself = check_opal_prefix(finder, own, install);
     const bool can_compile = check_wrapper_compiler(finder, flags, install);
+    install.wrappers_lack_compiler = !can_compile;
     if (!runs_here || was_moved || !finds_itself || (!can_compile && !flags.answers_queries))
       seed_find_mpi(finder, install);
     if (install.tier == Tier::kSystem && !is_system_prefix(install.prefix)) {

@@ -3,6 +3,7 @@
 #include "core/resolve/locate.h"
 #include "core/resolve/needs.h"
 #include "core/resolve/soundness.h"
+#include "core/resolve/versions.h"
 #include "core/special/collectives.h"
 #include "core/special/strategies.h"
 
@@ -117,7 +118,7 @@ void warn_of_shared_wheel_dir(Host& host, Install& install) {
 
 void inspect_nccl(Finder& finder, const Package& package, Install& install) {
   const std::string banner = collective_banner(finder.host(), install.binary, "NCCL");
-  agree_on_version(package, install, collective_header_version(finder.host(), package, install),
+  agree_on_version(package, install, version_of_header(finder.host(), package, install.include_dir),
                    leading_version(banner));
   const auto platform = banner.find("+cuda");
   const std::string built_for =

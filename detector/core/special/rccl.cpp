@@ -1,4 +1,5 @@
 #include "core/resolve/soundness.h"
+#include "core/resolve/versions.h"
 #include "core/special/collectives.h"
 #include "core/special/strategies.h"
 
@@ -10,7 +11,7 @@ std::string rccl_library_version(Host& host, const std::string& library) {
 }
 
 void inspect_rccl(Finder& finder, const Package& package, Install& install) {
-  agree_on_version(package, install, collective_header_version(finder.host(), package, install),
+  agree_on_version(package, install, version_of_header(finder.host(), package, install.include_dir),
                    rccl_library_version(finder.host(), install.binary));
 }
 

@@ -1,0 +1,265 @@
+// A copy that the command names stands, and then nothing of that package is touched. The system's
+// directories and a CUDA toolkit are no such choice, since builds name those just in case.
+#include "build/compiler/edit.h"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cstdlib>
+
+#include "build/compiler/journal.h"
+#include "core/base/path.h"
+
+namespace clusterdetect {
+namespace {
+
+bool exists(const std::string& path) {
+  struct stat status {};
+  return ::stat(path.c_str(), &status) == 0;
+}
+
+std::string resolved(const std::string& path) {
+  std::array<char, PATH_MAX> real;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  return ::realpath(path.c_str(), real.data()) == nullptr ? path : real.data();
+}
+
+Strings listed_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  return split(value == nullptr ? "" : value, ":");
+}
+
+class Editor {
+ public:
+  Editor(const Plan& plan, CommandLine& line)
+      : plan_(plan), line_(line), before_(line.arguments.size() + 1) {}
+
+  Edit run() {
+    if (is_for_another_target()) return {};
+    if (!line_.sources.empty()) {
+      include_path_ = line_.include_path();
+      for (const auto& package : plan_.packages) arrange_headers(package);
+    }
+    if (line_.links) arrange_link();
+    std::vector<Argument> edited;
+    for (std::size_t at = 0; at < before_.size(); ++at) {
+      edited.insert(edited.end(), before_[at].begin(), before_[at].end());
+      if (at < line_.arguments.size()) edited.push_back(line_.arguments[at]);
+    }
+    line_.arguments = std::move(edited);
+    return edit_;
+  }
+
+ private:
+  [[nodiscard]] bool is_for_another_target() const {
+    if (!line_.sysroot.empty() && line_.sysroot != "/" && plan_.sysroot.empty() &&
+        !contains(line_.sysroot, "-conda"))
+      return true;
+    const auto& arguments = line_.arguments;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const std::string& text = arguments[i].text;
+      const std::string next = i + 1 < arguments.size() ? arguments[i + 1].text : "";
+      if (text == "-m" && arguments[i].is_for_linker) return next != plan_.emulation;
+      const bool names_target = text == "-target" || starts_with(text, "--target=");
+      if (text == "-m32" || text == "-nostdinc" ||
+          (names_target && !plan_.is_target(text == "-target" ? next : text.substr(9))))
+        return true;
+    }
+    return false;
+  }
+
+  void insert(std::size_t at, const Strings& words) {
+    const CommandLine parsed(words, "/", Caller::kDriver);
+    for (Argument argument : parsed.arguments) {
+      const bool is_drivers_option = !argument.is_for_linker && argument.text == "-no-pie";
+      if (line_.caller == Caller::kLinker && is_drivers_option) continue;
+      before_[at].push_back(std::move(argument));
+    }
+    edit_.is_changed = edit_.is_changed || !words.empty();
+  }
+
+  [[nodiscard]] bool is_system(const std::string& directory) const {
+    return has(plan_.system_dirs, resolved(directory));
+  }
+
+  static bool is_toolkit(const std::string& directory) {
+    return exists(directory + "/cuda.h") || exists(directory + "/../include/cuda.h") ||
+           exists(directory + "/../../include/cuda.h");
+  }
+
+  [[nodiscard]] bool follows_own(const PlannedPackage& package, const Strings& own) const {
+    return has(own, package.name) ||
+           std::any_of(package.follows.begin(), package.follows.end(),
+                       [&own](const std::string& other) { return has(own, other); });
+  }
+
+  bool source_includes(const PlannedPackage& package) {
+    if (!source_text_) {
+      source_text_.emplace();
+      for (const auto& source : line_.sources) *source_text_ += File(source).read(0, 16384);
+    }
+    return contains(*source_text_, "<" + package.header + ">") ||
+           contains(*source_text_, "\"" + package.header + "\"");
+  }
+
+  void arrange_headers(const PlannedPackage& package) {
+    if (!package.is_found() && source_includes(package)) add_once(edit_.missing, package.name);
+    if (package.view.empty()) return;
+    if (follows_own(package, edit_.own_headers)) return edit_.own_headers.push_back(package.name);
+    const auto has_header = [&package](const std::string& directory) {
+      return exists(directory + "/" + package.header);
+    };
+    const auto first = std::find_if(include_path_.begin(), include_path_.end(), [&](const auto& one) {
+      return one.flag != "-idirafter" && has_header(one.path) && !is_system(one.path);
+    });
+    const bool is_named = first != include_path_.end();
+    const bool is_chosen =
+        is_named && resolved(first->path + "/" + package.header) ==
+                        resolved(package.include_dir + "/" + package.header);
+    if (has_header(parent_of(line_.sources[0])) || (is_named && !is_chosen && !is_toolkit(first->path)))
+      return edit_.own_headers.push_back(package.name);
+    // As a system directory where that is enough, so that the headers give no warnings.
+    const Strings exported = listed_in("CPATH");
+    const bool needs_plain_include =
+        is_fortran_source(line_.sources[0]) || (is_named && first->is_plain_include()) ||
+        std::any_of(exported.begin(), exported.end(), has_header);
+    const std::size_t end = line_.arguments.size();
+    if (!is_chosen || (needs_plain_include && !first->is_plain_include())) {
+      const bool goes_before = is_named && first->is_plain_include() == needs_plain_include;
+      insert(goes_before ? first->at : end,
+             needs_plain_include ? Strings{"-I" + package.view} : Strings{"-isystem", package.view});
+    }
+    for (const auto& directory : package.later_include_dirs) {
+      if (source_includes(package)) insert(end, {"-idirafter", directory});
+    }
+  }
+
+  // The driver hands LIBRARY_PATH to the linker as further -L options, after the build's own.
+  [[nodiscard]] Strings named_library_dirs() const {
+    Strings directories;
+    for (const auto& directory : line_.library_dirs) directories.push_back(directory.path);
+    for (const auto& implicit : line_.caller == Caller::kLinker ? listed_in("LIBRARY_PATH") : Strings{}) {
+      const auto last = std::find(directories.rbegin(), directories.rend(), tidy_path(implicit));
+      if (last != directories.rend()) directories.erase(std::next(last).base());
+    }
+    return directories;
+  }
+
+  // The directory of the file that the command's own words lead to; empty if they lead to none.
+  [[nodiscard]] std::string named_directory_of(const LinkedName& library) const {
+    if (!library.path.empty()) return parent_of(library.path);
+    for (const auto& directory : named_library_dirs()) {
+      for (const auto& name : library.file_names()) {
+        if (exists(directory + "/" + name)) return directory;
+      }
+    }
+    return {};
+  }
+
+  // Where only the link is seen, the toolkit's header was read too if the build names the toolkit.
+  [[nodiscard]] bool is_own(const PlannedPackage& package, const LinkedName& library) const {
+    const std::string directory = named_directory_of(library);
+    return !directory.empty() && !has(package.library_dirs, resolved(directory)) &&
+           !is_system(directory) && (line_.caller == Caller::kLinker || !is_toolkit(directory));
+  }
+
+  void arrange_link() {
+    std::optional<Strings> own;
+    bool uses_a_package = false;
+    for (const auto& package : plan_.packages) {
+      std::vector<LinkedName> mentions;
+      std::copy_if(line_.libraries.begin(), line_.libraries.end(), std::back_inserter(mentions),
+                   [&](const LinkedName& library) { return has(package.link_names, library.name); });
+      if (mentions.empty()) continue;
+      uses_a_package = true;
+      if (!own) append(own.emplace(own_headers_of(plan_.directory, line_.objects)), edit_.own_headers);
+      if (std::any_of(mentions.begin(), mentions.end(),
+                      [&](const LinkedName& library) { return is_own(package, library); }))
+        own->push_back(package.name);
+      if (follows_own(package, *own)) continue;
+      if (package.is_found()) {
+        link_chosen(package, mentions);
+      } else {
+        add_once(edit_.missing, package.name);
+      }
+    }
+    if (uses_a_package) help_condas_linker();
+  }
+
+  void link_chosen(const PlannedPackage& package, const std::vector<LinkedName>& mentions) {
+    std::optional<std::size_t> last;
+    for (const auto& library : mentions) {
+      const Strings names = library.file_names();
+      const auto name = std::find_if(names.begin(), names.end(),
+                                     [&](const auto& one) { return package.files.count(one) > 0; });
+      if (name == names.end()) continue;
+      const std::string& file = package.files.at(*name);
+      const std::string named = named_directory_of(library);
+      if (!is_system(parent_of(file)) || (!named.empty() && !is_system(named))) {
+        line_.arguments[library.at].text = file;
+        edit_.is_changed = true;
+      }
+      // The needs are those of the chosen library, and an archive in its place has others.
+      if (ends_with(file, ".a") == package.is_static())
+        last = library.at;
+    }
+    if (!last) return;
+    for (const auto& need : package.needs) {
+      if (!line_.is_static || !contains(need, ".so")) insert(*last + 1, {need});
+    }
+    if (!line_.is_static) add_run_path(package);
+  }
+
+  // After the build's own entries, but before any that has another copy.
+  void add_run_path(const PlannedPackage& package) {
+    const auto has_rival = [&package](const SearchDir& entry) {
+      return !has(package.library_dirs, resolved(entry.path)) &&
+             std::any_of(package.files.begin(), package.files.end(), [&entry](const auto& file) {
+               return contains(file.first, ".so.") && exists(entry.path + "/" + file.first);
+             });
+    };
+    const auto rival = std::find_if(line_.run_path.begin(), line_.run_path.end(), has_rival);
+    const std::size_t at = rival == line_.run_path.end() ? line_.arguments.size() : rival->at;
+    Strings directories = package.run_path;
+    // ld reads this variable only if it is given no -rpath.
+    if (line_.run_path.empty() && !directories.empty()) append(directories, listed_in("LD_RUN_PATH"));
+    for (const auto& directory : directories) {
+      const auto is_it = [&directory](const SearchDir& entry) { return entry.path == directory; };
+      if (std::any_of(line_.run_path.begin(), rival, is_it) || has(added_run_path_, directory))
+        continue;
+      added_run_path_.push_back(directory);
+      insert(at, {"-Xlinker", "-rpath", "-Xlinker", directory});
+    }
+  }
+
+  // conda's Python links with an ld that does not look in the system's directories for needs.
+  void help_condas_linker() {
+    const auto names_it = [](const Argument& argument) {
+      return contains(argument.text, "/compiler_compat");
+    };
+    if (!plan_.sysroot.empty() ||
+        std::none_of(line_.arguments.begin(), line_.arguments.end(), names_it))
+      return;
+    Strings directories = named_library_dirs();
+    append(directories, added_run_path_);
+    append(directories, plan_.system_dirs);
+    insert(line_.arguments.size(), {"-Xlinker", "-rpath-link", "-Xlinker", join(directories, ":")});
+  }
+
+  const Plan& plan_;
+  CommandLine& line_;
+  std::vector<std::vector<Argument>> before_;  // what is to go before each argument, and at the end
+  std::vector<SearchDir> include_path_;
+  std::optional<std::string> source_text_;
+  Strings added_run_path_;
+  Edit edit_;
+};
+
+}  // namespace
+
+Edit edit_command(const Plan& plan, CommandLine& line) {
+  return Editor(plan, line).run();
+}
+
+}  // namespace clusterdetect

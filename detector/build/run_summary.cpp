@@ -1,0 +1,73 @@
+#include "build/run_summary.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "build/audit/audit_output.h"
+#include "build/audit/include_scan.h"
+#include "report/output.h"
+
+namespace clusterdetect {
+namespace {
+
+// The packages that were not found, and that a command which gave no output asked for.
+Strings missed_packages(Host& host, const Report& report, const std::vector<BuildCommand>& commands) {
+  constexpr int kLastFailures = 16;
+  IncludeScan scan(host);
+  Strings names;
+  int failures = 0;
+  for (auto command = commands.rbegin(); command != commands.rend() && failures < kLastFailures; ++command) {
+    const CommandLine line = command->parsed();
+    if (host.is_file(line.output)) continue;
+    ++failures;
+    for (const auto& outcome : report.outcomes) {
+      if (outcome.chosen || outcome.refusal.reason == Reason::kDisabled) continue;
+      const auto has_header = [&](const SearchDir& directory) {
+        return host.is_file(directory.path + "/" + outcome.package->header);
+      };
+      const bool lacks_header = std::none_of(line.include_dirs.begin(), line.include_dirs.end(), has_header);
+      if ((has(command->missing, outcome.package->name) && (line.links || lacks_header)) ||
+          (lacks_header && scan.reaches(line, *outcome.package)))
+        add_once(names, outcome.package->name);
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Strings summarize_run(const Session& session, const Report& report,
+                      const std::string& plan_directory, std::uint64_t log_size, bool has_failed) {
+  File log(log_file_in(plan_directory));
+  if (log.size() <= log_size) return {};
+  // The files have changed since detection looked at them.
+  Host host{Machine()};
+  for (const auto& mount : session.host()->skipped_mounts()) host.skip_mount(mount);
+  const std::vector<BuildCommand> latest = parse_log(log.read(log_size, log.size()));
+  BuildTree tree;
+  tree.kind = TreeKind::kRecorded;
+  tree.commands = latest_commands(parse_log(log.read(0, log_size)));
+  const std::size_t first_link = tree.commands.size();
+  tree.commands.insert(tree.commands.end(), latest.begin(), latest.end());
+
+  const Inputs inputs(host, session.variables());
+  Finder finder(inputs, report.toolchain, Depth::kFirstUsable);
+  Strings lines = short_audit_lines(findings_of(finder, usage_by_commands(finder, tree, first_link), false));
+  const Strings missed = has_failed ? missed_packages(host, report, latest) : Strings{};
+  for (auto name = missed.rbegin(); name != missed.rend(); ++name) {
+    const Refusal& refusal = report.outcome(lower(*name))->refusal;
+    lines.push_back(refusal.with_fix(fmt::format("the build asks for {}, but {}{}", *name,
+                                                 refusal.reason == Reason::kNotFound ? "there is " : "",
+                                                 refusal.detail)));
+  }
+
+  std::string kept;
+  for (const auto& command : latest_commands(std::move(tree.commands))) {
+    if (host.is_file(command.parsed().output)) kept += format_command(command);
+  }
+  write_own_file(log_file_in(plan_directory), kept, "");
+  return lines;
+}
+
+}  // namespace clusterdetect
