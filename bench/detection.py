@@ -1,6 +1,6 @@
 """Times detection beside its yardsticks, in turns within one run. Prints Markdown tables.
 
-Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure command vendored scale
+Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure command loads builds vendored scale
 Verbs and MPI are the machine's own. Gloo and NCCL are too if CMAKE_PREFIX_PATH leads to both;
 otherwise small ones are compiled.
 """
@@ -146,6 +146,29 @@ class Bench:
         rows = [[f"`{name}`", f"{ms:.2f} ms", f"{ms / times['pkg-config']:.1f}x"] for name, ms in times.items()]
         table(["Command", "time", "against pkg-config"], *rows, ["peak memory of `--cmake`", f"{kilobytes / 1024:.1f} MB", ""])
 
+    def loads(self) -> None:
+        files = [shutil.which("ls") or "", shutil.which("cmake") or "", *filter(None, os.environ.get("LARGE_LIBRARY", "").split(":"))]
+        rows = []
+        for file in files:
+            times = in_turns({"ours": timer([self.detect, "loads", file]), "ldd": timer(["ldd", "-r", file])}, 50)
+            rows.append([f"`{Path(file).name}`", f"{times['ours']:.1f} ms", f"{times['ldd']:.1f} ms", f"{times['ldd'] / times['ours']:.1f}x"])
+        table(["File", "`detect loads`", "`ldd -r`", "faster by"], *rows)
+
+    def builds(self) -> None:
+        """The stand-in before a compiler that does nothing, so that only its own time is seen."""
+        idle = self.scratch / "idle"
+        idle.mkdir()
+        shutil.copy(shutil.which("true") or "", idle / "cc")
+        path = run([self.detect, "run", "--state-dir", self.scratch / "state", "--", "printenv", "PATH"], PATH=f"{idle}:{os.environ['PATH']}").strip()
+        stand_in = next(Path(directory) / "cc" for directory in path.split(":") if (Path(directory) / "cc").is_symlink())
+        (self.scratch / "main.c").write_text("int main(void) { return 0; }")
+        includes = [f"-I{self.scratch}/include{number}" for number in range(20)]
+        rows = []
+        for name, words in (("a compile with 20 `-I`", [*includes, "-c", "main.c"]), ("a link with `-lnccl`", ["main.o", "-lnccl", "-lm"])):
+            times = in_turns({"plain": timer([idle / "cc", *words], PATH=path), "ours": timer([stand_in, *words], PATH=path)}, 500)
+            rows.append([name, f"{times['ours'] - times['plain']:.2f} ms"])
+        table(["Compiler call", "the stand-in adds"], *rows)
+
     def file_system_calls(self, route: str, **environment: str) -> int:
         def count(route: str) -> int:
             self.fresh_tree()
@@ -189,7 +212,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="b", dir="/tmp") as scratch:
         os.chdir(scratch)
         bench = Bench(build, Path(scratch))
-        sections = {"configure": bench.configure, "command": bench.command, "vendored": bench.vendored, "scale": bench.scale}
+        sections = {"configure": bench.configure, "command": bench.command, "loads": bench.loads, "builds": bench.builds, "vendored": bench.vendored, "scale": bench.scale}
         for name in sys.argv[2:] or sections:
             sections[name]()
 

@@ -1,7 +1,7 @@
 foreach(
   subject
   IN
-  ITEMS report capture privacy run faults paths docs
+  ITEMS report capture privacy run stand_in audit faults paths docs
 )
   add_script_test(cli.${subject} test_${subject}.py cli)
 endforeach()

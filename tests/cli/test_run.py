@@ -27,7 +27,7 @@ class Run(Scenario):
 
     def test_dry_run_shows_and_writes_nothing(self):
         before = sorted(self.root.rglob("*"))
-        self.assert_says(self.detect("run", "--dry-run", "--", "make").stdout, "export NCCL_HOME=", "export LIBRARY_PATH=")
+        self.assert_says(self.detect("run", "--dry-run", "--", "make").stdout, "export NCCL_HOME=", "export COMPILER_PATH=")
         self.assertRegex(self.detect("run", "--dry-run", "--profile", "gloo", "--", "cmake", "..").stdout,
                          r"^export CLUSTERDETECT_PROFILE=gloo\ncmake \.\. -C/")
         self.assertEqual(sorted(self.root.rglob("*")), before)

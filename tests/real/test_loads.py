@@ -15,10 +15,6 @@ from programs import NCCL, RealBuild
 FROM_INTERPRETER = re.compile(r"_?Py|Perl_|PL_|luaL?_|napi_|rb_")
 
 
-def torch_environment():
-    return rigs.conda_pinned("pytorch-cpu=2.9.1", "mpi4py", "python=3.12", "setuptools", "ninja")
-
-
 def elf_files(*patterns):
     for root, pattern in patterns:
         for path in sorted(Path(root).glob(pattern)):
@@ -54,7 +50,7 @@ class Loads(RealBuild):
         return [loads for _, loads in results]
 
     def test_real_files(self):
-        torch = torch_environment()
+        torch = rigs.torch_environment()
         paths = list(elf_files((torch, "lib/**/*.so*"), (torch, "bin/*"), ("/usr/lib/x86_64-linux-gnu", "openmpi/**/*.so*"),
                                ("/usr/lib/x86_64-linux-gnu", "lib[a-h]*.so*"), ("/usr/bin", "[g-m]*")))
         self.assertGreaterEqual(len(paths), 500)
@@ -68,8 +64,8 @@ class Loads(RealBuild):
             (pinned("ucx=1.22.0"), "libuc*.so*", pinned("ucx=1.12.1"), ["libucs.so.0", "libucm.so.0"]),
             (pinned("rdma-core=65.0"), "lib[mer]*.so*", pinned("rdma-core=28.9"), ["libibverbs.so.1"]),
             (pinned("openmpi=4.1.6"), "libmpi*.so*", pinned("openmpi=3.1.4"), ["libopen-pal.so.40"]),
-            (torch_environment(), "libtorch*.so", pinned("pytorch-cpu=2.7.1", "python=3.12", "setuptools"), ["libc10.so"]),
-            (torch_environment(), "libc10.so", Path("/usr/lib/x86_64-linux-gnu/gcc"), ["../../libstdc++.so.6"]),
+            (rigs.torch_environment(), "libtorch*.so", pinned("pytorch-cpu=2.7.1", "python=3.12", "setuptools"), ["libc10.so"]),
+            (rigs.torch_environment(), "libc10.so", Path("/usr/lib/x86_64-linux-gnu/gcc"), ["../../libstdc++.so.6"]),
         ):
             with self.subTest(f"{new.name} with {names}"):
                 preload = ":".join(os.path.normpath(old / "lib" / name) for name in names)

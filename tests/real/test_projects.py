@@ -37,6 +37,7 @@ class PyTorch(Scenario):
         self.assert_says(self.run_command(*command, status=1).text, "Cannot find gloo")
         self.assert_says(self.run_command(DETECT, "run", "--", *command).text, "profile pytorch", f"Found gloo: {self.conda}")
         self.assertIn(f"{self.conda}/lib/libgloo.so", (self.tree / "build.ninja").read_text())
+        self.assert_says(self.detect("audit", self.tree).stdout, f"{self.conda}/include/gloo/common/common.h", f"{self.conda}/lib/libgloo.so")
 
     def test_through_setup_py(self):
         command = [self.python, "setup.py", "build", "--cmake-only"]

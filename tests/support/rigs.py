@@ -144,6 +144,10 @@ def conda_pinned(*packages):
     return conda("-".join(packages).replace("=", "-"), *packages)
 
 
+def torch_environment():
+    return conda_pinned("pytorch-cpu=2.9.1", "mpi4py", "python=3.12", "setuptools", "ninja")
+
+
 def activated_compiler(prefix):
     """The variables that the activation of conda's compilers sets."""
     script = 'for file in "$CONDA_PREFIX"/etc/conda/activate.d/*.sh; do . "$file"; done >/dev/null; env -0'

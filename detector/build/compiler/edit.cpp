@@ -110,25 +110,27 @@ class Editor {
     const auto has_header = [&package](const std::string& directory) {
       return exists(directory + "/" + package.header);
     };
-    const auto first = std::find_if(include_path_.begin(), include_path_.end(), [&](const auto& one) {
-      return one.flag != "-idirafter" && has_header(one.path) && !is_system(one.path);
-    });
+    const auto first =
+        std::find_if(include_path_.begin(), include_path_.end(), [&](const auto& one) {
+          return one.flag != "-idirafter" && has_header(one.path) && !is_system(one.path);
+        });
     const bool is_named = first != include_path_.end();
-    const bool is_chosen =
-        is_named && resolved(first->path + "/" + package.header) ==
-                        resolved(package.include_dir + "/" + package.header);
-    if (has_header(parent_of(line_.sources[0])) || (is_named && !is_chosen && !is_toolkit(first->path)))
+    const bool is_chosen = is_named && resolved(first->path + "/" + package.header) ==
+                                           resolved(package.include_dir + "/" + package.header);
+    if (has_header(parent_of(line_.sources[0])) ||
+        (is_named && !is_chosen && !is_toolkit(first->path)))
       return edit_.own_headers.push_back(package.name);
     // As a system directory where that is enough, so that the headers give no warnings.
     const Strings exported = listed_in("CPATH");
-    const bool needs_plain_include =
-        is_fortran_source(line_.sources[0]) || (is_named && first->is_plain_include()) ||
-        std::any_of(exported.begin(), exported.end(), has_header);
+    const bool needs_plain_include = is_fortran_source(line_.sources[0]) ||
+                                     (is_named && first->is_plain_include()) ||
+                                     std::any_of(exported.begin(), exported.end(), has_header);
     const std::size_t end = line_.arguments.size();
     if (!is_chosen || (needs_plain_include && !first->is_plain_include())) {
       const bool goes_before = is_named && first->is_plain_include() == needs_plain_include;
-      insert(goes_before ? first->at : end,
-             needs_plain_include ? Strings{"-I" + package.view} : Strings{"-isystem", package.view});
+      insert(goes_before ? first->at : end, needs_plain_include
+                                                ? Strings{"-I" + package.view}
+                                                : Strings{"-isystem", package.view});
     }
     for (const auto& directory : package.later_include_dirs) {
       if (source_includes(package)) insert(end, {"-idirafter", directory});
@@ -139,7 +141,8 @@ class Editor {
   [[nodiscard]] Strings named_library_dirs() const {
     Strings directories;
     for (const auto& directory : line_.library_dirs) directories.push_back(directory.path);
-    for (const auto& implicit : line_.caller == Caller::kLinker ? listed_in("LIBRARY_PATH") : Strings{}) {
+    for (const auto& implicit :
+         line_.caller == Caller::kLinker ? listed_in("LIBRARY_PATH") : Strings{}) {
       const auto last = std::find(directories.rbegin(), directories.rend(), tidy_path(implicit));
       if (last != directories.rend()) directories.erase(std::next(last).base());
     }
@@ -169,11 +172,13 @@ class Editor {
     bool uses_a_package = false;
     for (const auto& package : plan_.packages) {
       std::vector<LinkedName> mentions;
-      std::copy_if(line_.libraries.begin(), line_.libraries.end(), std::back_inserter(mentions),
-                   [&](const LinkedName& library) { return has(package.link_names, library.name); });
+      std::copy_if(
+          line_.libraries.begin(), line_.libraries.end(), std::back_inserter(mentions),
+          [&](const LinkedName& library) { return has(package.link_names, library.name); });
       if (mentions.empty()) continue;
       uses_a_package = true;
-      if (!own) append(own.emplace(own_headers_of(plan_.directory, line_.objects)), edit_.own_headers);
+      if (!own)
+        append(own.emplace(own_headers_of(plan_.directory, line_.objects)), edit_.own_headers);
       if (std::any_of(mentions.begin(), mentions.end(),
                       [&](const LinkedName& library) { return is_own(package, library); }))
         own->push_back(package.name);
@@ -197,16 +202,17 @@ class Editor {
       const std::string& file = package.files.at(*name);
       const std::string named = named_directory_of(library);
       if (!is_system(parent_of(file)) || (!named.empty() && !is_system(named))) {
-        line_.arguments[library.at].text = file;
+        // For the linker, so that an earlier -x does not make it a source.
+        line_.arguments[library.at] = {file, true};
         edit_.is_changed = true;
       }
       // The needs are those of the chosen library, and an archive in its place has others.
-      if (ends_with(file, ".a") == package.is_static())
-        last = library.at;
+      if (ends_with(file, ".a") == package.is_static()) last = library.at;
     }
     if (!last) return;
     for (const auto& need : package.needs) {
-      if (!line_.is_static || !contains(need, ".so")) insert(*last + 1, {need});
+      if (!line_.is_static || !contains(need, ".so"))
+        insert(*last + 1, need[0] == '-' ? Strings{need} : Strings{"-Xlinker", need});
     }
     if (!line_.is_static) add_run_path(package);
   }
@@ -223,7 +229,8 @@ class Editor {
     const std::size_t at = rival == line_.run_path.end() ? line_.arguments.size() : rival->at;
     Strings directories = package.run_path;
     // ld reads this variable only if it is given no -rpath.
-    if (line_.run_path.empty() && !directories.empty()) append(directories, listed_in("LD_RUN_PATH"));
+    if (line_.run_path.empty() && !directories.empty())
+      append(directories, listed_in("LD_RUN_PATH"));
     for (const auto& directory : directories) {
       const auto is_it = [&directory](const SearchDir& entry) { return entry.path == directory; };
       if (std::any_of(line_.run_path.begin(), rival, is_it) || has(added_run_path_, directory))
