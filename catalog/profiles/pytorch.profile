@@ -1,6 +1,7 @@
 Name: pytorch
 Order: 1
 Projects: torch caffe2
+Builds-Itself: Torch
 Bundled-Package: Gloo
 Bundled-Dir: third_party/gloo
 System-Switches: USE_SYSTEM_GLOO USE_SYSTEM_LIBS

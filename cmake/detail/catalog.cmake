@@ -61,7 +61,7 @@ function(_clusterdetect_write_modules names destination include_file)
   _clusterdetect_data_dir(_cd_data)
   string(REGEX REPLACE "([][*?])" "[\\1]" _cd_pattern "${destination}")
   file(GLOB _cd_stale "${_cd_pattern}/Find*.cmake")
-  list(REMOVE_ITEM names MPI) # CMake has its own module.
+  list(REMOVE_ITEM names CUDA MPI) # CMake has its own modules.
   foreach(name IN LISTS names)
     configure_file("${_cd_data}/modules/Find.cmake.in" "${destination}/Find${name}.cmake" @ONLY)
     list(REMOVE_ITEM _cd_stale "${destination}/Find${name}.cmake")

@@ -45,6 +45,7 @@ if(NOT _clusterdetect_is_trial AND NOT COMMAND _clusterdetect_inject)
     unset(_clusterdetect_file)
   endmacro()
 
+  include("${CMAKE_CURRENT_LIST_DIR}/watch_cuda.cmake")
   variable_watch(CMAKE_PROJECT_INCLUDE _clusterdetect_await_project)
 endif()
 unset(_clusterdetect_is_trial)

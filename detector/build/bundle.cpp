@@ -115,8 +115,8 @@ BuildEnvironment build_environment(const Report& report, const std::string& bund
       if (!is_system_prefix(prefix_of(directory)))
         add_once(environment.search_paths["CPATH"], directory);
     }
-    if (!outcome.package->home_variable.empty() && !install.prefix.empty())
-      environment.values[outcome.package->home_variable] = home_of(install);
+    for (const auto& name : install.prefix.empty() ? Strings{} : outcome.package->home_variables)
+      environment.values[name] = home_of(*outcome.package, install);
     for (const auto& [role, name] :
          {std::pair{Role::kCWrapper, "MPICC"}, {Role::kCxxWrapper, "MPICXX"}}) {
       if (install.programs.count(role) > 0) environment.values[name] = install.programs.at(role);
@@ -149,8 +149,10 @@ std::string pc_file(const Report& report, const Package& package, const Install&
   return fill(read_template("emit/package.pc.in"), pc_values(report, package, install));
 }
 
-std::string home_of(const Install& install) {
-  return name_of(install.include_dir) == "include" ? parent_of(install.include_dir) : install.prefix;
+std::string home_of(const Package& package, const Install& install) {
+  return name_of(install.include_dir) == "include" && !package.finds_own_parts
+             ? parent_of(install.include_dir)
+             : install.prefix;
 }
 
 Strings all_bundle_paths() {
@@ -171,8 +173,9 @@ Variables bundle_files(const Report& report, const ReadTemplate& read_template) 
   for (const auto& outcome : report.outcomes) {
     if (!outcome.chosen || outcome.chosen->is_in_compiler) continue;
     const Package& package = *outcome.package;
+    if (package.finds_own_parts) continue;
     // CMake's own FindMPI follows the cache entries.
-    if (package.derived_entries.empty()) {
+    if (!package.has_stock_module) {
       files[find_module_path(package)] =
           fill(read_template("emit/Find.cmake.in"), find_module_values(outcome));
     }

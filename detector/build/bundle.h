@@ -22,7 +22,7 @@ std::string pc_name_of(const Package& package);
 std::string pc_file(const Report& report, const Package& package, const Install& install,
                     const ReadTemplate& read_template);
 // What a variable such as NCCL_HOME is to hold.
-std::string home_of(const Install& install);
+std::string home_of(const Package& package, const Install& install);
 // Text as one word of a .pc file.
 std::string pc_word(const std::string& text);
 // Every relative path that a bundle can have.

@@ -1,6 +1,7 @@
 // No one way reaches every compiler call, so several are laid:
 //   - a compiler that is called by name finds the stand-in on PATH;
-//   - one that is called by its path finds the views through C_INCLUDE_PATH, and the stand-in as its
+//   - one that is called by its path finds the views through C_INCLUDE_PATH, and the stand-in as
+//   its
 //     linker through COMPILER_PATH;
 //   - configure scripts and Meson keep CPPFLAGS and LDFLAGS, which do the same for a later make.
 #include "build/compiler_setup.h"
@@ -118,9 +119,11 @@ class Planner {
         if (starts_with(word, variable + "=")) value = word.substr(variable.size() + 1);
       }
       Strings words = shell_words(value);
-      words.resize(std::min<std::size_t>(!words.empty() && is_launcher(words[0]) ? 2 : 1, words.size()));
-      if (words.empty() || !compiler_prefix(words.back()) || inputs_.program(words.back()).empty() ||
-          is_gcc(words.back()) || !starts_with(value, join(words, " ")))
+      words.resize(
+          std::min<std::size_t>(!words.empty() && is_launcher(words[0]) ? 2 : 1, words.size()));
+      if (words.empty() || !compiler_prefix(words.back()) ||
+          inputs_.program(words.back()).empty() || is_gcc(words.back()) ||
+          !starts_with(value, join(words, " ")))
         continue;
       named.push_back({variable, join(words, " "), variable + "/" + name_of(words.back())});
       setup_.plan.compilers[named.back().link] = words;
@@ -137,15 +140,18 @@ class Planner {
     }
     const std::string start = compiler.variable + "=" + compiler.words;
     for (auto& word : setup_.command) {
-      if (starts_with(word, start)) word = compiler.variable + "=" + ours + word.substr(start.size());
+      if (starts_with(word, start))
+        word = compiler.variable + "=" + ours + word.substr(start.size());
     }
   }
 
   void add_package(const Outcome& outcome, const PlannedPackage& planned) {
     const Package& package = *outcome.package;
     const Install& install = *outcome.chosen;
-    if (!package.home_variable.empty() && !host_.env(package.home_variable))
-      defaults_[package.home_variable] = home_of(install);
+    const bool has_compiler = !package.finds_own_parts || has(install.features, "nvcc");
+    for (const auto& name : has_compiler ? package.home_variables : Strings{}) {
+      if (!host_.env(name)) defaults_[name] = home_of(package, install);
+    }
     add_wrappers(install);
     if (planned.view.empty()) return;
     views_.push_back(planned.view);
@@ -168,7 +174,8 @@ class Planner {
       std::string wrapper = install.programs.at(role);
       if (install.wrappers_lack_compiler) {
         const Strings named = shell_words(inputs_.environment(language));
-        const std::string supplied = named.size() == 1 && compiler_prefix(named[0]) ? named[0] : compiler;
+        const std::string supplied =
+            named.size() == 1 && compiler_prefix(named[0]) ? named[0] : compiler;
         std::string script = fmt::format("#!/bin/sh\n# {}\n", kBundleMarker);
         for (const char* vendor : {"OMPI_", "MPICH_"}) {
           offer(vendor + std::string(language), supplied);
@@ -214,6 +221,30 @@ class Planner {
     prepend("LDFLAGS", shell_quote("-specs=" + specs), " ");
   }
 
+  // True if the Makefiles in sight use the variable and give it no value but the usual toolkit.
+  // With that one, they would mix it with the libraries that were chosen to fit ours.
+  bool is_wanted_while_reading(const std::string& name) {
+    if (!makefiles_) {
+      makefiles_.emplace();
+      for (const char* pattern : {"/*akefile", "/*.mk", "/*/*akefile", "/*/*.mk"}) {
+        const Strings files = host_.glob(host_.working_directory() + pattern);
+        for (std::size_t i = 0; i < files.size() && i < 32; ++i)
+          append(*makefiles_, split(File(files[i]).read(0, 128U << 10U), "\n"));
+      }
+    }
+    bool is_used = false;
+    for (const auto& line : *makefiles_) {
+      if (!contains(line, name)) continue;
+      is_used = true;
+      Strings words = split(replace_all(line, "=", " = "), " \t?:");
+      if (words[0] == "export" || words[0] == "override") words.erase(words.begin());
+      const bool assigns = words.size() > 1 && words[0] == name && words[1] == "=";
+      const bool is_usual = words.size() == 3 && tidy_path(words[2]) == "/usr/local/cuda";
+      if (assigns && !is_usual) return false;
+    }
+    return is_used;
+  }
+
   // To make, a variable from the environment is set, so the Makefile's own `LDFLAGS ?= ...` would
   // be lost. This file takes ours away before any Makefile is read, and gives our defaults only to
   // the recipes of a Makefile that has set none.
@@ -232,6 +263,7 @@ class Planner {
     }
     for (const auto& [name, value] : defaults_) {
       offer(name, value);
+      if (is_wanted_while_reading(name)) continue;
       hide(name, value);
       text += fmt::format("%: export {} ?= {}\n", name, make_text(value));
     }
@@ -248,6 +280,7 @@ class Planner {
   CompilerSetup setup_;
   Strings views_;
   Variables defaults_;
+  std::optional<Strings> makefiles_;  // their lines
 };
 
 }  // namespace
@@ -271,7 +304,8 @@ void write_compiler_setup(const CompilerSetup& setup) {
     if (present.error() == 0 && present.read(0, present.size()) == text) continue;
     make_directory(parent_of(path));
     write_own_file(path, text, "");
-    if (starts_with(text, "#!")) fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
+    if (starts_with(text, "#!"))
+      fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
   }
   for (const auto& [link, target] : setup.links) {
     if (fs::is_symlink(link, error)) continue;
@@ -286,10 +320,11 @@ void write_compiler_setup(const CompilerSetup& setup) {
 std::string state_directory_for(Host& host, const std::string& named) {
   const std::string state = host.env("XDG_STATE_HOME").value_or("");
   const std::string home = host.env("HOME").value_or("");
-  const std::string directory = !named.empty()                      ? named
-                                : !state.empty()                    ? state + "/ClusterDetect"
-                                : ::access(home.c_str(), W_OK) == 0 ? home + "/.local/state/ClusterDetect"
-                                                                    : ".clusterdetect";
+  const std::string directory = !named.empty()   ? named
+                                : !state.empty() ? state + "/ClusterDetect"
+                                : ::access(home.c_str(), W_OK) == 0
+                                    ? home + "/.local/state/ClusterDetect"
+                                    : ".clusterdetect";
   return tidy_path(fs::absolute(directory).string());
 }
 

@@ -40,11 +40,11 @@ bool is_cmake(const std::string& program) {
 
 // CMake has arranged all of such a build when it was configured.
 bool builds_cmake_tree(Host& host, const Strings& command, const Strings& directories) {
-  const bool changes_directory = std::any_of(command.begin(), command.end(), [](const auto& word) {
-    return starts_with(word, "-C");
-  });
+  const bool changes_directory = std::any_of(
+      command.begin(), command.end(), [](const auto& word) { return starts_with(word, "-C"); });
   return is_make(name_of(command[0])) &&
-         host.is_file((changes_directory ? directories.front() : directories.back()) + "/CMakeCache.txt");
+         host.is_file((changes_directory ? directories.front() : directories.back()) +
+                      "/CMakeCache.txt");
 }
 
 // Some tools never look again at a tree that is configured.
@@ -86,7 +86,8 @@ std::string advice_on_old_tree(Host& host, const Strings& command, const Strings
 void prepend(Injection& injection, Host& host, const std::string& name, const std::string& start,
              const char* separator) {
   const auto ours = injection.environment.find(name);
-  const std::string old = ours != injection.environment.end() ? ours->second : host.env(name).value_or("");
+  const std::string old =
+      ours != injection.environment.end() ? ours->second : host.env(name).value_or("");
   injection.environment[name] = old.empty() ? start : start + separator + old;
 }
 
@@ -129,7 +130,8 @@ Report detect_for_compiler(const Session& session, const Strings& command) {
   for (const auto& word : command) {
     const std::string name = word.substr(0, word.find('='));
     if (name == word) continue;
-    if (has(known, name) && !starts_with(name, "USE_")) variables.emplace(name, word.substr(name.size() + 1));
+    if (has(known, name) && !starts_with(name, "USE_"))
+      variables.emplace(name, word.substr(name.size() + 1));
     if (compilers.count(name) > 0) compilers[name] = word.substr(name.size() + 1);
   }
   const std::string& compiler = compilers[compilers["CXX"].empty() ? "CC" : "CXX"];
@@ -138,13 +140,18 @@ Report detect_for_compiler(const Session& session, const Strings& command) {
   Scope scope;
   scope.switches = SwitchUse::kIgnore;
   scope.for_stock_module = scope.answers_lookups = true;
-  scope.packages = packages_on_request();
+  for (const auto& package : all_packages()) {
+    // A package that only its Config file leads to has nothing to give these builds.
+    if (!package.finds_own_parts || !package.home_variables.empty())
+      scope.packages.push_back(package.name);
+  }
   Report report = session.with_variables(variables).detect(Depth::kFirstUsable, {}, scope);
   if (session.variables().empty()) report.bad_inputs.clear();
   return report;
 }
 
-void reach_compiler(const Session& session, const std::string& state_directory, Injection& injection) {
+void reach_compiler(const Session& session, const std::string& state_directory,
+                    Injection& injection) {
   Host& host = *session.host();
   const Report& report = injection.report.emplace(detect_for_compiler(session, injection.command));
   injection.setup = plan_compiler_setup(host, report, injection.command,
@@ -155,7 +162,8 @@ void reach_compiler(const Session& session, const std::string& state_directory, 
     if (!injection.environment.emplace(name, addition.value).second) continue;
     injection.environment["CLUSTERDETECT_CHANGED"] += name + ";";
     injection.environment["CLUSTERDETECT_NEW_" + name] = addition.ours;
-    if (!addition.replaced.empty()) injection.environment["CLUSTERDETECT_OLD_" + name] = addition.replaced;
+    if (!addition.replaced.empty())
+      injection.environment["CLUSTERDETECT_OLD_" + name] = addition.replaced;
   }
 }
 

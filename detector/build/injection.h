@@ -22,7 +22,8 @@ Injection plan_injection(const Session& session, const Strings& command,
 // For a call of cmake: adds our cache script if it is a configure.
 Strings with_cmake_hook(Strings command);
 
-// Takes out of this process's environment what `detect run` put there for other builds than CMake's.
+// Takes out of this process's environment what `detect run` put there for other builds than
+// CMake's.
 void withdraw_compiler_setup();
 
 // Where the link named cmake is, and the file that is given to CMake as its toolchain.

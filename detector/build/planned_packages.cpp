@@ -28,12 +28,19 @@ Variables files_of(Host& host, const Package& package, const Install& install) {
   Variables files;
   for (const auto& name : library_names_of(package)) {
     const std::string stem = "lib" + name;
-    for (const auto& file : host.list(directory, stem + ".*")) {
-      if (!library_named(file) || !host.is_file(join_path(directory, file))) continue;
+    for (const auto& file : host.list(directory, "lib*")) {
+      if ((file != stem + ".a" && !starts_with(file, stem + ".so")) ||
+          !host.is_file(join_path(directory, file)))
+        continue;
       files[file] = join_path(directory, file);
       // A wheel has only the name that the loader uses.
       if (contains(file, ".so.")) files.emplace(stem + ".so", join_path(directory, file));
     }
+  }
+  for (const auto& component : install.components) {
+    const std::string name = name_of(component.library);
+    if (contains(name, ".so"))
+      files.emplace(name.substr(0, name.find(".so")) + ".so", component.library);
   }
   const std::string main = "lib" + package.libraries[0];
   if (install.is_static) files.erase(main + ".so");
@@ -73,7 +80,9 @@ Plan plan_packages(Host& host, const Report& report, const std::string& views) {
     if (!outcome.chosen) continue;
     const Install& install = *outcome.chosen;
     planned.include_dir = install.include_dir;
-    if (!has(plan.system_dirs, host.real_path(install.include_dir))) {
+    if (package.finds_own_parts) {
+      planned.toolkit_dirs = {install.prefix, parent_of(install.include_dir)};
+    } else if (!has(plan.system_dirs, host.real_path(install.include_dir))) {
       planned.view = views + "/" + package.name + "-" +
                      short_hash(install.include_dir + " " + install.version);
     }
@@ -81,10 +90,20 @@ Plan plan_packages(Host& host, const Report& report, const std::string& views) {
     planned.library_dirs = {host.real_path(parent_of(install.library))};
     add_once(planned.library_dirs, parent_of(host.real_path(install.library)));
     planned.files = files_of(host, package, install);
+    // conda has links to only some of a toolkit's libraries beside the environment's others.
+    for (const auto& archive : package.finds_own_parts
+                                   ? host.glob(parent_of(install.include_dir) + "/lib/lib*.a")
+                                   : Strings{})
+      planned.files.emplace(name_of(archive), archive);
     for (const auto& library : install.link_libraries)
       planned.needs.push_back(contains(library, "/") ? library : "-l" + library);
     append(planned.needs, install.link_options);
     planned.run_path = install.runtime_dirs;
+    // A toolkit that the loader finds by itself needs no run path.
+    if (package.finds_own_parts &&
+        host.same_file(loader.find_in_system(loader.binary(install.binary).soname).path,
+                       install.binary))
+      planned.run_path.clear();
     if (!planned.run_path.empty() && loses_to_library_path(loader, host, install))
       planned.needs.emplace_back("-Wl,--disable-new-dtags");
   }
@@ -104,7 +123,8 @@ Variables pc_files_for(Host& host, const Report& report, const Outcome& outcome,
     install.include_dir = planned.view;
     if (!own.version.empty()) install.version = own.version;
     // A sibling's module names that library before the main one.
-    const auto sibling = planned.files.find(own.libraries.empty() ? "" : "lib" + own.libraries[0] + ".so");
+    const auto sibling =
+        planned.files.find(own.libraries.empty() ? "" : "lib" + own.libraries[0] + ".so");
     if (!is_main && sibling != planned.files.end() && sibling->second != install.library) {
       install.link_libraries.insert(install.link_libraries.begin(), install.library);
       install.library = sibling->second;

@@ -66,7 +66,8 @@ RunStatus run_build(const Session& session, const Strings& command,
   }
   if (injection.report) write_compiler_setup(injection.setup);
   const auto start = [&injection] {
-    for (const auto& [name, value] : injection.environment) ::setenv(name.c_str(), value.c_str(), 1);
+    for (const auto& [name, value] : injection.environment)
+      ::setenv(name.c_str(), value.c_str(), 1);
     exec(injection.command);
   };
   // A configure ends with its own summary, so the command can take this process's place.
@@ -75,7 +76,10 @@ RunStatus run_build(const Session& session, const Strings& command,
   const std::uint64_t log_size = File(log_file_in(plan_directory)).size();
   const int status = run_in_foreground(start);
   try {
-    for (const auto& line : WIFSIGNALED(status) ? Strings{} : summarize_run(session, *injection.report, plan_directory, log_size, status != 0))
+    for (const auto& line :
+         WIFSIGNALED(status)
+             ? Strings{}
+             : summarize_run(session, *injection.report, plan_directory, log_size, status != 0))
       print_remark(line);
   } catch (const std::exception& error) {
     print_remark(error.what());  // the exit status is still the command's

@@ -12,21 +12,27 @@ namespace clusterdetect {
 namespace {
 
 // The packages that were not found, and that a command which gave no output asked for.
-Strings missed_packages(Host& host, const Report& report, const std::vector<BuildCommand>& commands) {
+Strings missed_packages(Host& host, const Report& report,
+                        const std::vector<BuildCommand>& commands) {
   constexpr int kLastFailures = 16;
   IncludeScan scan(host);
   Strings names;
   int failures = 0;
-  for (auto command = commands.rbegin(); command != commands.rend() && failures < kLastFailures; ++command) {
+  for (auto command = commands.rbegin(); command != commands.rend() && failures < kLastFailures;
+       ++command) {
     const CommandLine line = command->parsed();
     if (host.is_file(line.output)) continue;
     ++failures;
     for (const auto& outcome : report.outcomes) {
-      if (outcome.chosen || outcome.refusal.reason == Reason::kDisabled) continue;
+      const bool is_toolkit = outcome.package->finds_own_parts;
+      if ((outcome.chosen && !is_toolkit) || outcome.refusal.reason == Reason::kDisabled) continue;
+      // nvcc brings its toolkit's headers and libraries, whatever has failed.
+      if (is_toolkit && !has(command->missing, outcome.package->name)) continue;
       const auto has_header = [&](const SearchDir& directory) {
         return host.is_file(directory.path + "/" + outcome.package->header);
       };
-      const bool lacks_header = std::none_of(line.include_dirs.begin(), line.include_dirs.end(), has_header);
+      const bool lacks_header =
+          std::none_of(line.include_dirs.begin(), line.include_dirs.end(), has_header);
       if ((has(command->missing, outcome.package->name) && (line.links || lacks_header)) ||
           (lacks_header && scan.reaches(line, *outcome.package)))
         add_once(names, outcome.package->name);
@@ -53,13 +59,21 @@ Strings summarize_run(const Session& session, const Report& report,
 
   const Inputs inputs(host, session.variables());
   Finder finder(inputs, report.toolchain, Depth::kFirstUsable);
-  Strings lines = short_audit_lines(findings_of(finder, usage_by_commands(finder, tree, first_link), false));
+  Strings lines =
+      short_audit_lines(findings_of(finder, usage_by_commands(finder, tree, first_link), false));
   const Strings missed = has_failed ? missed_packages(host, report, latest) : Strings{};
   for (auto name = missed.rbegin(); name != missed.rend(); ++name) {
     const Refusal& refusal = report.outcome(lower(*name))->refusal;
-    lines.push_back(refusal.with_fix(fmt::format("the build asks for {}, but {}{}", *name,
-                                                 refusal.reason == Reason::kNotFound ? "there is " : "",
-                                                 refusal.detail)));
+    if (const Install* toolkit = report.chosen(lower(*name))) {
+      lines.push_back(
+          fmt::format("the build asks for {0}, but does not look in {1}\nfix: pass --with-cuda={2} "
+                      "to configure, or CUDA_HOME={1} to make",
+                      *name, toolkit->prefix, toolkit->details.at("with_cuda")));
+      continue;
+    }
+    lines.push_back(refusal.with_fix(
+        fmt::format("the build asks for {}, but {}{}", *name,
+                    refusal.reason == Reason::kNotFound ? "there is " : "", refusal.detail)));
   }
 
   std::string kept;

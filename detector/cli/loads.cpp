@@ -9,7 +9,10 @@ namespace clusterdetect {
 
 Action setup_loads(CLI::App& app) {
   CLI::Option* file =
-      app.add_option("FILE", "A program or shared library; it is not run")->required();
+      app.add_option(
+             "FILE",
+             "A program, shared library, Python package directory or module name; it is not run")
+          ->required();
   CLI::Option* json = app.add_flag("--json", "Print JSON");
   app.footer("Example:\n  detect loads build/train");
   return [=](const Session& session) {

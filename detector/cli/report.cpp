@@ -29,7 +29,10 @@ Action setup_report(CLI::App& app) {
 
 Exit status: 0 done, 1 a requirement or check failed, 2 bad usage or input.)");
   return [=](const Session& session) {
-    const Report report = session.detect(*json ? Depth::kEveryCopy : Depth::kFirstUsable);
+    Variables variables = session.variables();
+    variables["ClusterDetect__FOR_CMAKE"] = *cmake ? "ON" : "OFF";
+    const Report report =
+        session.with_variables(variables).detect(*json ? Depth::kEveryCopy : Depth::kFirstUsable);
     if (*json) {
       print_result(dump_json(report_json(report)));
     } else if (!*cmake && !*env) {

@@ -33,10 +33,14 @@ void embed_catalog(Variables& settings, bool reads_environment) {
   settings["ClusterDetect_CATALOG"] = join(directories, ";");
 }
 
-void use_embedded_catalog(const Variables& settings) {
+std::string embedded_catalog_of(const Variables& settings) {
   const auto embedded = settings.find(kDescriptions);
+  return embedded == settings.end() ? "" : embedded->second;
+}
+
+void use_embedded_catalog(const Variables& settings) {
   std::vector<DescriptionFile> files;
-  for (const auto& piece : embedded == settings.end() ? Strings{} : split(embedded->second, "|")) {
+  for (const auto& piece : split(embedded_catalog_of(settings), "|")) {
     const auto equals = piece.find('=');
     files.push_back(
         {percent_decode(piece.substr(0, equals)), percent_decode(piece.substr(equals + 1))});

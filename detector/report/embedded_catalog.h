@@ -11,4 +11,7 @@ namespace clusterdetect {
 void embed_catalog(Variables& settings, bool reads_environment);
 void use_embedded_catalog(const Variables& settings);
 
+// As one text; empty if the settings carry none.
+std::string embedded_catalog_of(const Variables& settings);
+
 }  // namespace clusterdetect

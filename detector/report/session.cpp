@@ -90,7 +90,8 @@ Session::Session(const CommonOptions& options) {
 Session Session::with_variables(Variables variables) const {
   Session other = *this;
   other.variables_ = std::move(variables);
-  use_embedded_catalog(other.variables_);
+  if (embedded_catalog_of(other.variables_) != embedded_catalog_of(variables_))
+    use_embedded_catalog(other.variables_);
   return other;
 }
 

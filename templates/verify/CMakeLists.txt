@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.21)
 project(ClusterDetectVerify LANGUAGES CXX)
 
 find_package(ClusterDetect REQUIRED)
+list(APPEND ClusterDetect_PACKAGES CUDA)
 include(ClusterDetect)
 
 if(NOT CMAKE_CXX_STANDARD)
@@ -78,8 +79,9 @@ endif()
 # Every package has a program that shows which copy loads.
 file(STRINGS described.txt described_packages)
 foreach(package IN LISTS described_packages)
-  if(package MATCHES "^(IBVerbs|Gloo|MPI)$")
+  if(package MATCHES "^(IBVerbs|Gloo|MPI|CUDA)$")
     set(${package}_FOUND ${ClusterDetect_${package}_FOUND})
+    list(APPEND further_packages ${package})
   elseif(NOT package IN_LIST further_packages)
     find_package(${package} QUIET)
     list(APPEND further_packages ${package})

@@ -1,5 +1,6 @@
 // Usage: verify_mpi RANKS
 #include <mpi.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <string>
@@ -19,6 +20,8 @@ struct World {
   void require(bool holds, const std::string& cause) const {
     if (holds) return;
     say("fail", "rank " + to_string(rank) + ": " + cause);
+    // MPICH's launcher drops the output that it has not yet passed on when a rank aborts.
+    sleep(1);
     MPI_Abort(MPI_COMM_WORLD, 1);
     std::_Exit(1);
   }

@@ -63,7 +63,7 @@ TEST(Frame, ACheckThatBreaksDoesNotStopTheOthers) {
             return Verdict().pass("fine").warn("odd", "particular").fail("bad");
           })};
   const auto gatherer =
-      std::make_shared<Gatherer>(std::make_shared<Host>(Facts{}), Config{}, nullptr);
+      std::make_shared<Gatherer>(std::make_shared<Host>(Facts{}), Config{}, Variables{}, nullptr);
   const CheckResults results = run_checks(checks, *gatherer);
   EXPECT_EQ(results.at(0).status, Status::kError);
   EXPECT_EQ(results.at(1).status, Status::kFail);

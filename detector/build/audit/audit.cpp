@@ -28,8 +28,10 @@ class UnpackedWheel {
   UnpackedWheel(const Inputs& inputs, const std::string& wheel)
       : directory_(fs::temp_directory_path() / "detect-audit.XXXXXX") {
     const std::string python = inputs.program("python3");
-    if (python.empty()) throw InputError("unpacking " + wheel + " takes python3, which is not on PATH");
-    if (::mkdtemp(directory_.data()) == nullptr) throw_write_error("cannot create " + directory_, errno);
+    if (python.empty())
+      throw InputError("unpacking " + wheel + " takes python3, which is not on PATH");
+    if (::mkdtemp(directory_.data()) == nullptr)
+      throw_write_error("cannot create " + directory_, errno);
     const CommandResult unpacked = run_command(
         {{python, "-I", "-m", "zipfile", "-e", wheel, directory_}, std::chrono::minutes(10)});
     if (unpacked.succeeded()) return;
@@ -90,35 +92,41 @@ std::string described(const Use& use) {
 std::string advice_to_rebuild(Finder& finder, const Package& package, const Use& library,
                               bool is_cmake) {
   const Install install = finder.examine_copy(package, "", library.path);
-  const std::string setting = fmt::format(
-      "{}_ROOT={}", package.name, shell_quote(install.prefix.empty() ? prefix_of(library.home) : install.prefix));
-  return fmt::format("take all of it from one install: {} `detect run -D {} --` before the command{}",
-                     is_cmake ? "configure a fresh tree with" : "build from clean with", setting,
-                     install.include_dir.empty() ? "" : ", or put -I" + install.include_dir + " first");
+  const std::string setting =
+      fmt::format("{}_ROOT={}", package.name,
+                  shell_quote(install.prefix.empty() ? prefix_of(library.home) : install.prefix));
+  return fmt::format(
+      "take all of it from one install: {} `detect run -D {} --` before the command{}",
+      is_cmake ? "configure a fresh tree with" : "build from clean with", setting,
+      install.include_dir.empty() ? "" : ", or put -I" + install.include_dir + " first");
 }
 
 void judge(Finder& finder, AuditFinding& finding, bool is_program, bool is_cmake) {
   const Package& package = *finding.package;
-  const auto is_library = [](const Use& use) { return use.stage != Stage::kCompiled && use.is_found; };
+  const auto is_library = [](const Use& use) {
+    return use.stage != Stage::kCompiled && use.is_found;
+  };
   const auto anchor = std::find_if(finding.uses.begin(), finding.uses.end(), is_library);
   for (const auto& use : finding.uses) {
     // A library may count on its program for what it needs.
     if (!use.is_found && (use.stage == Stage::kLinked || is_program)) {
       finding.problem = use.path + " is not found";
-      finding.fix = use.stage == Stage::kLinked || anchor == finding.uses.end()
-                        ? fmt::format("`detect explain {}` shows the copies on this machine", package.key())
-                        : "link with -Wl,-rpath," + anchor->home;
+      finding.fix =
+          use.stage == Stage::kLinked || anchor == finding.uses.end()
+              ? fmt::format("`detect explain {}` shows the copies on this machine", package.key())
+              : "link with -Wl,-rpath," + anchor->home;
     } else if (use.is_found && anchor != finding.uses.end() && !belong_together(use, *anchor)) {
       const char* verb = use.stage == Stage::kCompiled ? "is compiled against"
                          : use.stage == Stage::kLinked ? "links"
                                                        : "will load";
-      finding.problem = fmt::format("it {} {}, but {} {}", verb, described(use),
-                                    anchor->stage == Stage::kLinked ? "links" : "also loads",
-                                    described(*anchor));
+      finding.problem =
+          fmt::format("it {} {}, but {} {}", verb, described(use),
+                      anchor->stage == Stage::kLinked ? "links" : "also loads", described(*anchor));
       if (use.stage != Stage::kLoaded || anchor->stage != Stage::kLinked) {
         finding.fix = advice_to_rebuild(finder, package, *anchor, is_cmake);
       } else if (use.cause == word_for(Route::kLibraryPath)) {
-        finding.fix = fmt::format("export LD_LIBRARY_PATH={}:\"$LD_LIBRARY_PATH\"", shell_quote(anchor->home));
+        finding.fix = fmt::format("export LD_LIBRARY_PATH={}:\"$LD_LIBRARY_PATH\"",
+                                  shell_quote(anchor->home));
       } else {
         finding.fix = use.cause == word_for(Route::kPreload)
                           ? "unset LD_PRELOAD"
@@ -182,7 +190,8 @@ std::vector<AuditFinding> findings_of(Finder& finder, std::vector<Usage> usages,
       if (!has(keys, key)) finding.uses.push_back(use);
       add_once(keys, key);
     }
-    if (std::any_of(usage.uses.begin(), usage.uses.end(), [](const Use& use) { return !use.is_found; }))
+    if (std::any_of(usage.uses.begin(), usage.uses.end(),
+                    [](const Use& use) { return !use.is_found; }))
       keys.emplace_back(usage.is_program ? "program" : "library");
     std::sort(keys.begin(), keys.end());
     const auto [position, is_new] = positions.emplace(join(keys, "\n"), findings.size());
@@ -199,7 +208,8 @@ Audit audit_build(const Session& session, const std::string& typed,
                   const std::string& state_directory) {
   Host& host = *session.host();
   if (host.is_replay() || host.is_rooted())
-    throw InputError("audit reads a build on this machine, so it takes neither --root nor --replay");
+    throw InputError(
+        "audit reads a build on this machine, so it takes neither --root nor --replay");
   return watched(host, [&] {
     const Inputs inputs(host, {});
     const std::string path = inputs.path(typed);

@@ -26,17 +26,22 @@ std::string users_text(const Strings& users) {
 std::string audit_text(const Audit& audit) {
   Strings lines;
   for (const auto& finding : audit.findings) {
-    lines.push_back(fmt::format("{}, used by {}", finding.package->name, users_text(finding.users)));
+    lines.push_back(
+        fmt::format("{}, used by {}", finding.package->name, users_text(finding.users)));
     for (const auto& use : finding.uses) {
-      lines.push_back(fmt::format("  {:9}{:9} {}", kStageWords.at(static_cast<std::size_t>(use.stage)),
+      lines.push_back(fmt::format("  {:9}{:9} {}",
+                                  kStageWords.at(static_cast<std::size_t>(use.stage)),
                                   use.is_found ? use.version : "not found", use.path) +
                       (use.cause.empty() ? "" : " (" + use.cause + ")"));
     }
-    if (!finding.problem.empty()) append(lines, {"  error: " + finding.problem, "  fix: " + finding.fix});
+    if (!finding.problem.empty())
+      append(lines, {"  error: " + finding.problem, "  fix: " + finding.fix});
   }
-  if (lines.empty()) lines.push_back(audit.directory + " links none of the packages that ClusterDetect knows.");
+  if (lines.empty())
+    lines.push_back(audit.directory + " links none of the packages that ClusterDetect knows.");
   if (audit.kind == TreeKind::kBinaries)
-    lines.emplace_back("Only binaries were read, since there is no build tree that would show the headers.");
+    lines.emplace_back(
+        "Only binaries were read, since there is no build tree that would show the headers.");
   for (auto& line : lines) line = printable(line) + "\n";
   return join(lines, "");
 }
@@ -77,8 +82,9 @@ Strings short_audit_lines(const std::vector<AuditFinding>& findings) {
       append(copies.back().second, finding.users);
     }
     if (finding.problem.empty() || !finding.uses[0].is_found) continue;
-    add_once(problems, fmt::format("warning: {} of {}: {}\nfix: {}", name, users_text(finding.users),
-                                   printable(finding.problem), printable(finding.fix)));
+    add_once(problems,
+             fmt::format("warning: {} of {}: {}\nfix: {}", name, users_text(finding.users),
+                         printable(finding.problem), printable(finding.fix)));
   }
   Strings lines;
   for (const auto& [copy, users] : copies)

@@ -51,24 +51,28 @@ void add_shell_line(std::string_view line, std::string directory, BuildTree& tre
 }
 
 CommandResult ask_ninja(const BuildTree& tree, const Strings& tool) {
-  Command command = {{tree.ninja, "-C", tree.directory, "-t"}, std::chrono::seconds(120), kLargestListing};
+  Command command = {
+      {tree.ninja, "-C", tree.directory, "-t"}, std::chrono::seconds(120), kLargestListing};
   append(command.words, tool);
   return run_command(command);
 }
 
 void read_ninja_tree(const Inputs& inputs, BuildTree& tree) {
-  for (const auto& name : {std::string("ninja"), std::string("ninja-build"), tree.cache["CMAKE_MAKE_PROGRAM"]}) {
+  for (const auto& name :
+       {std::string("ninja"), std::string("ninja-build"), tree.cache["CMAKE_MAKE_PROGRAM"]}) {
     if (tree.ninja.empty() && !name.empty()) tree.ninja = inputs.program(name);
   }
   if (tree.ninja.empty())
-    throw InputError("reading " + tree.directory + "/build.ninja takes ninja, which is not on PATH");
+    throw InputError("reading " + tree.directory +
+                     "/build.ninja takes ninja, which is not on PATH");
   const CommandResult listed = ask_ninja(tree, {"commands"});
   if (!listed.succeeded()) {
     throw InputError("ninja cannot read " + tree.directory + ": " +
                      printable(listed.output.empty() ? listed.ending() : listed.output, 400));
   }
   const std::string_view text = listed.output;
-  for (std::size_t at = 0, end = 0; (end = text.find('\n', at)) != std::string_view::npos; at = end + 1)
+  for (std::size_t at = 0, end = 0; (end = text.find('\n', at)) != std::string_view::npos;
+       at = end + 1)
     add_shell_line(text.substr(at, end - at), tree.directory, tree);
 }
 

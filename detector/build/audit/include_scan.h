@@ -8,7 +8,8 @@
 
 namespace clusterdetect {
 
-// Tells which of our packages a source may include. It takes every #include, whatever its condition.
+// Tells which of our packages a source may include. It takes every #include, whatever its
+// condition.
 class IncludeScan {
  public:
   explicit IncludeScan(Host& host) : host_(host) {}

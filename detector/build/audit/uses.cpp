@@ -67,7 +67,9 @@ class CommandReader {
         const Package* package = owner_of(library.name);
         // A library that the build makes is the project's own, whatever its name.
         if (package == nullptr || is_built(library)) continue;
-        Usage& usage = usages.try_emplace(package, Usage{package, link.output, !link.has_flag("-shared"), {}}).first->second;
+        Usage& usage =
+            usages.try_emplace(package, Usage{package, link.output, !link.has_flag("-shared"), {}})
+                .first->second;
         add_linked(link, library, usage);
       }
       for (auto& [package, usage] : usages) {
@@ -108,7 +110,8 @@ class CommandReader {
       std::vector<SearchDir> directories = link.library_dirs;
       const Toolchain& toolchain = finder_.toolchain();
       for (const auto& list :
-           {toolchain.link_directories, default_library_directories(toolchain.architecture, toolchain.sysroot),
+           {toolchain.link_directories,
+            default_library_directories(toolchain.architecture, toolchain.sysroot),
             Strings{toolchain.sysroot + "/usr/local/lib"}}) {
         for (const auto& directory : list) directories.push_back({directory, "", 0});
       }
@@ -116,7 +119,8 @@ class CommandReader {
         for (const auto& name : library.file_names()) {
           if (!path.empty() || !host_.is_file(join_path(directory.path, name))) continue;
           path = join_path(directory.path, name);
-          cause = flag + (directory.flag.empty() ? ", in the linker's own path" : " with -L" + directory.path);
+          cause = flag + (directory.flag.empty() ? ", in the linker's own path"
+                                                 : " with -L" + directory.path);
         }
       }
       if (path.empty()) return usage.uses.push_back({Stage::kLinked, flag, "", false, "", ""});
@@ -133,15 +137,20 @@ class CommandReader {
                  toolchain.sysroot + "/usr/include"});
     std::vector<SearchDir> directories = line.include_path();
     // The compiler ignores a flag for a directory that it has already.
-    const auto is_own = [&own](const SearchDir& one) { return one.is_plain_include() && has(own, one.path); };
-    directories.erase(std::remove_if(directories.begin(), directories.end(), is_own), directories.end());
+    const auto is_own = [&own](const SearchDir& one) {
+      return one.is_plain_include() && has(own, one.path);
+    };
+    directories.erase(std::remove_if(directories.begin(), directories.end(), is_own),
+                      directories.end());
     const auto insert_before = [&](const Strings& added, const char* cause, const auto& is_later) {
       for (const auto& directory : added)
-        directories.insert(std::find_if(directories.begin(), directories.end(), is_later), {directory, cause, 0});
+        directories.insert(std::find_if(directories.begin(), directories.end(), is_later),
+                           {directory, cause, 0});
     };
     insert_before(own, "", [](const SearchDir& one) { return one.flag == "-idirafter"; });
-    insert_before(finder_.inputs().paths(finder_.inputs().environment("CPATH")), "CPATH",
-                  [](const SearchDir& one) { return !one.is_plain_include() && one.flag != "CPATH"; });
+    insert_before(
+        finder_.inputs().paths(finder_.inputs().environment("CPATH")), "CPATH",
+        [](const SearchDir& one) { return !one.is_plain_include() && one.flag != "CPATH"; });
     for (const auto& directory : directories) {
       if (host_.is_file(join_path(directory.path, package.header))) return directory;
     }
@@ -193,14 +202,16 @@ class CommandReader {
     const Install& install = known->second;
     const std::string flag = directory.flag.empty()      ? "in the compiler's own path"
                              : directory.flag == "CPATH" ? directory.flag
-                             : include_dir != directory.path ? "through ClusterDetect's view"
-                                                         : directory.flag + " " + directory.path;
-    return {Stage::kCompiled,
-            join_path(include_dir, package.header),
-            with_setting(flag, include_dir),
-            true,
-            install.version.empty() ? version_of_header(host_, package, include_dir) : install.version,
-            install.library.empty() ? "" : parent_of(host_.real_path(install.library))};
+                             : include_dir != directory.path
+                                 ? "through ClusterDetect's view"
+                                 : directory.flag + " " + directory.path;
+    return {
+        Stage::kCompiled,
+        join_path(include_dir, package.header),
+        with_setting(flag, include_dir),
+        true,
+        install.version.empty() ? version_of_header(host_, package, include_dir) : install.version,
+        install.library.empty() ? "" : parent_of(host_.real_path(install.library))};
   }
 
   void add_compiled(const CommandLine& link, Usage& usage) {
@@ -208,7 +219,8 @@ class CommandReader {
     std::map<std::string, std::pair<SearchDir, std::vector<const CommandLine*>>> by_header;
     for (const CommandLine* line : compiles_of(link)) {
       Strings key = {package.name};
-      for (const auto& directory : line->include_dirs) append(key, {directory.flag, directory.path});
+      for (const auto& directory : line->include_dirs)
+        append(key, {directory.flag, directory.path});
       auto [known, is_new] = header_dirs_.try_emplace(join(key, "\n"));
       if (is_new) known->second = header_dir_of(*line, package);
       if (!known->second) continue;
@@ -221,7 +233,8 @@ class CommandReader {
       Use use = header_use(package, group.first);
       const auto is_of_it = [&use](const Use& linked) { return linked.home == use.home; };
       // Reading sources takes time, and matters only for a header that would make a mix.
-      if (std::any_of(usage.uses.begin(), usage.uses.end(), is_of_it) || any_reads(group.second, package))
+      if (std::any_of(usage.uses.begin(), usage.uses.end(), is_of_it) ||
+          any_reads(group.second, package))
         headers.push_back(std::move(use));
     }
     usage.uses.insert(usage.uses.begin(), headers.begin(), headers.end());
@@ -235,7 +248,8 @@ class CommandReader {
     const std::string named = finder_.loader().first_in(directories, soname);
     const bool is_rpath = link.has_flag("--disable-new-dtags");
     Loaded loaded = finder_.loader().find(soname);
-    if (named.empty() || loaded.route == Route::kPreload || (loaded.is_from_environment() && !is_rpath))
+    if (named.empty() || loaded.route == Route::kPreload ||
+        (loaded.is_from_environment() && !is_rpath))
       return loaded;
     return {soname, named, is_rpath ? Route::kRpath : Route::kRunpath, ""};
   }
@@ -267,7 +281,8 @@ class CommandReader {
 
 }  // namespace
 
-std::vector<Usage> usage_by_commands(Finder& finder, const BuildTree& tree, std::size_t first_link) {
+std::vector<Usage> usage_by_commands(Finder& finder, const BuildTree& tree,
+                                     std::size_t first_link) {
   return CommandReader(finder, tree).run(first_link);
 }
 
@@ -276,15 +291,17 @@ std::vector<Usage> usage_by_binary(Finder& finder, const std::string& file) {
   const bool is_program = finder.loader().binary(file).kind == BinaryKind::kProgram;
   for (const auto& loaded : loaded_by(finder, file, false)) {
     if (const Package* package = owner_of(name_of(loaded.name)))
-      add_loaded(finder, loaded, usages.try_emplace(package, Usage{package, file, is_program, {}}).first->second);
+      add_loaded(finder, loaded,
+                 usages.try_emplace(package, Usage{package, file, is_program, {}}).first->second);
   }
-  for (const auto& loaded : usages.empty() ? std::vector<Loaded>{} : loaded_by(finder, file, true)) {
+  for (const auto& loaded :
+       usages.empty() ? std::vector<Loaded>{} : loaded_by(finder, file, true)) {
     const auto usage = usages.find(owner_of(name_of(loaded.name)));
     if (usage == usages.end() || loaded.needed_by != file ||
         (loaded.route != Route::kRpath && loaded.route != Route::kRunpath))
       continue;
-    usage->second.uses.push_back(library_use(finder, *usage->first, Stage::kLinked, loaded.path,
-                                             "as its run path shows"));
+    usage->second.uses.push_back(
+        library_use(finder, *usage->first, Stage::kLinked, loaded.path, "as its run path shows"));
   }
   std::vector<Usage> all;
   for (auto& entry : usages) all.push_back(std::move(entry.second));

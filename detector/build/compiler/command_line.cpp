@@ -79,7 +79,8 @@ bool takes_value(const Argument& argument) {
       argument.is_for_linker
           ? " -o -m -z -T -e -u -y -h -soname --soname -plugin -dynamic-linker -rpath-link "
             "--rpath-link -Map --version-script --dynamic-list --exclude-libs --defsym --wrap "
-          : " -o -x -D -U -B -T -u -e -z -J -include -imacros -iquote -iprefix -isysroot -MF -MT -MQ "
+          : " -o -x -D -U -B -T -u -e -z -J -include -imacros -iquote -iprefix -isysroot -MF -MT "
+            "-MQ "
             "-target -arch -Xclang -Xpreprocessor -Xassembler -Xcompiler -mllvm --param -aux-info "
             "-dumpbase -dumpdir -ccbin -gencode --config -include-pch ",
       argument.text);
@@ -208,9 +209,10 @@ std::optional<std::string> compiler_prefix(const std::string& program) {
       leading_version(name.substr(last_dash + 1)) == name.substr(last_dash + 1))
     name.resize(last_dash);
   const auto start = name.rfind('-') + 1;
-  if (!is_one_word_of(" cc c++ gcc g++ clang clang++ gfortran f95 flang icx icpx ifx icc icpc ifort "
-                      "nvc nvc++ nvfortran ",
-                      name.substr(start)))
+  if (!is_one_word_of(
+          " cc c++ gcc g++ clang clang++ gfortran f95 flang icx icpx ifx icc icpc ifort "
+          "nvc nvc++ nvfortran ",
+          name.substr(start)))
     return {};
   return name.substr(0, start);
 }

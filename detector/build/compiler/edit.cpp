@@ -99,12 +99,66 @@ class Editor {
       source_text_.emplace();
       for (const auto& source : line_.sources) *source_text_ += File(source).read(0, 16384);
     }
-    return contains(*source_text_, "<" + package.header + ">") ||
-           contains(*source_text_, "\"" + package.header + "\"");
+    // A toolkit has several headers to begin with, such as cuda.h and cuda_runtime_api.h.
+    const std::string name = package.toolkit_dirs.empty()
+                                 ? package.header
+                                 : package.header.substr(0, package.header.find('_'));
+    return contains(*source_text_, "<" + name) || contains(*source_text_, "\"" + name);
+  }
+
+  [[nodiscard]] static bool names_toolkit(const PlannedPackage& toolkit,
+                                          const std::vector<SearchDir>& named) {
+    return std::any_of(named.begin(), named.end(), [&toolkit](const SearchDir& directory) {
+      return has(toolkit.toolkit_dirs, parent_of(directory.path));
+    });
+  }
+
+  // In conda and in wheels, the headers are not all in $CUDA_HOME/include.
+  void complete_toolkit_headers(const PlannedPackage& toolkit) {
+    if (!names_toolkit(toolkit, line_.include_dirs)) {
+      if (source_includes(toolkit)) add_once(edit_.missing, toolkit.name);
+      return;
+    }
+    Strings directories = toolkit.later_include_dirs;
+    directories.push_back(toolkit.include_dir);
+    for (const auto& directory : directories) {
+      const auto is_it = [&directory](const SearchDir& named) { return named.path == directory; };
+      if (std::none_of(include_path_.begin(), include_path_.end(), is_it))
+        insert(line_.arguments.size(), {"-idirafter", directory});
+    }
+  }
+
+  // Nor are the libraries in $CUDA_HOME/lib64 there.
+  void complete_toolkit_link(const PlannedPackage& toolkit,
+                             const std::vector<LinkedName>& mentions) {
+    const bool is_named = names_toolkit(toolkit, line_.library_dirs);
+    bool is_shared = false;
+    for (const auto& library : mentions) {
+      const std::string file = file_for(toolkit, library);
+      const std::string named = named_directory_of(library);
+      if (!is_named && named.empty()) add_once(edit_.missing, toolkit.name);
+      if (!is_named || file.empty() ||
+          (!named.empty() && !is_within(named, toolkit.toolkit_dirs[0])))
+        continue;
+      is_shared = is_shared || (contains(file, ".so") && !contains(file, "/stubs/"));
+      if (!named.empty()) continue;
+      line_.arguments[library.at] = {file, true};
+      edit_.is_changed = true;
+    }
+    if (is_shared) add_run_path(toolkit);
+  }
+
+  [[nodiscard]] static std::string file_for(const PlannedPackage& package,
+                                            const LinkedName& library) {
+    for (const auto& name : library.file_names()) {
+      if (package.files.count(name) > 0) return package.files.at(name);
+    }
+    return {};
   }
 
   void arrange_headers(const PlannedPackage& package) {
     if (!package.is_found() && source_includes(package)) add_once(edit_.missing, package.name);
+    if (!package.toolkit_dirs.empty()) return complete_toolkit_headers(package);
     if (package.view.empty()) return;
     if (follows_own(package, edit_.own_headers)) return edit_.own_headers.push_back(package.name);
     const auto has_header = [&package](const std::string& directory) {
@@ -177,6 +231,10 @@ class Editor {
           [&](const LinkedName& library) { return has(package.link_names, library.name); });
       if (mentions.empty()) continue;
       uses_a_package = true;
+      if (!package.toolkit_dirs.empty()) {
+        complete_toolkit_link(package, mentions);
+        continue;
+      }
       if (!own)
         append(own.emplace(own_headers_of(plan_.directory, line_.objects)), edit_.own_headers);
       if (std::any_of(mentions.begin(), mentions.end(),
@@ -195,11 +253,8 @@ class Editor {
   void link_chosen(const PlannedPackage& package, const std::vector<LinkedName>& mentions) {
     std::optional<std::size_t> last;
     for (const auto& library : mentions) {
-      const Strings names = library.file_names();
-      const auto name = std::find_if(names.begin(), names.end(),
-                                     [&](const auto& one) { return package.files.count(one) > 0; });
-      if (name == names.end()) continue;
-      const std::string& file = package.files.at(*name);
+      const std::string file = file_for(package, library);
+      if (file.empty()) continue;
       const std::string named = named_directory_of(library);
       if (!is_system(parent_of(file)) || (!named.empty() && !is_system(named))) {
         // For the linker, so that an earlier -x does not make it a source.

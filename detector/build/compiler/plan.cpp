@@ -5,12 +5,13 @@
 namespace clusterdetect {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Strings PlannedPackage::*>, 6> kPackageLists = {{
+constexpr std::array<std::pair<std::string_view, Strings PlannedPackage::*>, 7> kPackageLists = {{
     {"link-names", &PlannedPackage::link_names},
     {"follows", &PlannedPackage::follows},
     {"later-include-dirs", &PlannedPackage::later_include_dirs},
     {"library-dirs", &PlannedPackage::library_dirs},
     {"needs", &PlannedPackage::needs},
+    {"toolkit-dirs", &PlannedPackage::toolkit_dirs},
     {"run-path", &PlannedPackage::run_path},
 }};
 

@@ -32,12 +32,15 @@ struct PlannedPackage {
   Strings follows;     // packages that must be of the same choice
   // The rest is empty for a package that was not found.
   std::string include_dir;
-  std::string view;             // empty if compilers find the headers by themselves
-  Strings later_include_dirs;   // that its header needs
-  Strings library_dirs;         // as found, and behind any links
-  Variables files;              // paths, by the file names that a link may ask for
-  Strings needs;                // words for the driver, to follow its libraries
+  std::string view;            // empty if compilers find the headers by themselves
+  Strings later_include_dirs;  // that its header needs
+  Strings library_dirs;        // as found, and behind any links
+  Variables files;             // paths, by the file names that a link may ask for
+  Strings needs;               // words for the driver, to follow its libraries
   Strings run_path;
+  // Set for a toolkit, which replaces nothing. A command that names one of these directories gets
+  // the parts that it would miss there.
+  Strings toolkit_dirs;
 
   [[nodiscard]] bool is_found() const { return !files.empty(); }
   [[nodiscard]] bool is_static() const { return files.count("lib" + link_names[0] + ".so") == 0; }

@@ -88,8 +88,9 @@ class FixSearch {
         if (host_.same_file(copy, current_.path_of(soname)) || !may_mend(copy, fault)) continue;
         if (++tries > kMostTries || (best && best->faults.empty())) break;
         for (const auto& settings : ways_to_select(copy)) {
-          Loading tried = predict_loading(
-              host_, {current_.request.file, settings, current_.request.loaded_before});
+          LoadRequest request = current_.request;
+          request.settings = settings;
+          Loading tried = predict_loading(host_, request);
           const bool is_progress = fault.kind == FaultKind::kMissingLibrary ||
                                    tried.faults.size() < current_.faults.size();
           if (has_fault(tried, fault) || !is_progress) continue;

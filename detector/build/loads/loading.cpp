@@ -29,7 +29,10 @@ class Prediction {
   Loading run() {
     const LoadRequest& request = loading_.request;
     Strings files = {request.file};
-    for (const auto& loaded : loader_.load(request.file, {}, request.loaded_before)) {
+    Loader::Amend amend;
+    if (!request.already_open.empty() || !request.inherited_run_path.empty())
+      amend = [this](Loaded& need) { return take_from_process(need), true; };
+    for (const auto& loaded : loader_.load(request.file, amend, request.loaded_before)) {
       loading_.libraries.push_back({loaded, "", ""});
       if (admit(loading_.libraries.back())) files.push_back(loaded.path);
     }
@@ -42,6 +45,18 @@ class Prediction {
   }
 
  private:
+  void take_from_process(Loaded& need) {
+    const LoadRequest& request = loading_.request;
+    if (const auto open = request.already_open.find(need.name);
+        open != request.already_open.end()) {
+      if (!host_.same_file(need.path, open->second))
+        need = {need.name, open->second, Route::kLoadedBefore, need.needed_by};
+    } else if (need.route != Route::kRpath && loader_.binary(need.needed_by).runpath.empty()) {
+      const std::string path = loader_.first_in(request.inherited_run_path, need.name);
+      if (!path.empty()) need = {need.name, path, Route::kRpath, need.needed_by};
+    }
+  }
+
   bool admit(LoadedLibrary& library) {
     const Loaded& loaded = library.loaded;
     if (loaded.path.empty()) {
@@ -145,13 +160,16 @@ LoadRequest request_for(Host& host, const std::string& typed) {
   if (!contains(typed, "/") && !host.is_file(file) && !inputs.program(typed).empty())
     file = inputs.program(typed);
   if (!host.is_file(file)) {
-    throw InputError(file + (host.stat(file).kind == FileKind::kAbsent
-                                 ? " does not exist"
-                                 : " is not a file that can be read"));
+    throw InputError(file +
+                     (host.stat(file).kind == FileKind::kAbsent
+                          ? contains(typed, "/")
+                                ? " does not exist"
+                                : " does not exist, and no program or Python module has that name"
+                          : " is not a file that can be read"));
   }
   const Binary binary = read_binary(host, file);
   if (binary.kind == BinaryKind::kShared || binary.kind == BinaryKind::kProgram)
-    return {file, current_loader_settings(host, binary.architecture), {}};
+    return {file, current_loader_settings(host, binary.architecture), {}, {}, {}};
   if (binary.kind == BinaryKind::kScript)
     throw InputError(file + " is a script; name the program that it starts");
   throw InputError(file + " is not a program or a shared library" +

@@ -32,7 +32,9 @@ struct LoadFault {
 struct LoadRequest {
   std::string file;
   LoaderSettings settings;
-  Strings loaded_before;
+  Strings loaded_before;       // and open to all that follow
+  Variables already_open;      // by SONAME; they serve a need, but are not otherwise in scope
+  Strings inherited_run_path;  // the RPATH of the program that opens the file
 };
 
 struct Loading {

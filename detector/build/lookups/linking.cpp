@@ -7,6 +7,7 @@
 #include "build/lookups/view.h"
 #include "build/lookups/yielding.h"
 #include "core/base/path.h"
+#include "core/resolve/run_path.h"
 #include "core/resolve/config_file.h"
 #include "core/search/pkg_config.h"
 
@@ -428,14 +429,6 @@ class LinkArrangement {
 };
 
 }  // namespace
-
-Strings own_runtime_of(const Install& copy) {
-  Strings runtime;
-  for (const auto& library : copy.link_libraries) {
-    if (has({"libstdc++.so.6", "libgcc_s.so.1"}, name_of(library))) runtime.push_back(library);
-  }
-  return runtime;
-}
 
 bool is_ours_to_arrange(Project& project, const Lookup& lookup) {
   if (!lookup.copy || !lookup.copy->usable() || lookup.copy->is_in_compiler) return false;

@@ -15,8 +15,6 @@ struct Linked {
 };
 using LinkedLookups = std::map<const Target*, Linked>;
 
-// The C++ run-time libraries that a copy needs in place of the compiler's.
-Strings own_runtime_of(const Install& copy);
 
 // Answers the bare names of our libraries, notes those that are named by path, and adds to the link
 // lines what each answer needs.

@@ -10,6 +10,7 @@
 #include "build/lookups/view.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
+#include "core/render/summary.h"
 #include "core/resolve/config_file.h"
 #include "core/search/pkg_config.h"
 #include "report/output.h"
@@ -100,6 +101,20 @@ Lookup whole_lookup(Project& project, const Package& package, Result result, std
   return lookup;
 }
 
+// Its Config file arranges all the rest.
+void offer_own_config(Project& project, const Package& package, const std::string& name) {
+  const Outcome& outcome = project.detect_package(package);
+  if (outcome.refusal.reason == Reason::kDisabled) return;
+  Reply& reply = project.reply();
+  reply.call("say_if_new", {package.name, outcome.chosen ? outcome.chosen->library : "none",
+                            "ClusterDetect: find_package(" + name + ")\n" +
+                                join(package_lines({}, outcome, false), "\n")});
+  if (!outcome.chosen || outcome.chosen->config_dir.empty()) return;
+  reply.call("offer_config", {name, outcome.chosen->config_dir});
+  reply.prepare_for_config(name, package, *outcome.chosen);
+  reply.call("set", {package.name, "PREFIX", outcome.chosen->prefix});
+}
+
 }  // namespace
 
 void answer_pkg_config(Project& project) {
@@ -129,6 +144,7 @@ void answer_pkg_config(Project& project) {
 void answer_find_package(Project& project) {
   const std::string name = project.detail("name");
   const Package& package = package_named(name, "find_package");
+  if (package.finds_own_parts) return offer_own_config(project, package, name);
   const auto index = add_lookup(
       project, whole_lookup(project, package, Result::kFindPackage, "find_package(" + name + ")"));
   const Outcome& outcome = project.detect_package(package);
@@ -146,7 +162,10 @@ void answer_find_package(Project& project) {
   const std::string config_dir = package.derived_entries.empty()
                                      ? find_config_file(project.host(), package, install).directory
                                      : "";
-  if (!config_dir.empty()) reply.call("offer_config", {name, config_dir});
+  if (!config_dir.empty()) {
+    reply.call("offer_config", {name, config_dir});
+    reply.prepare_for_config(name, package, install);
+  }
   // CMake would not have come here by itself, so the project cannot count on the other headers.
   if ((!config_dir.empty() || !package.derived_entries.empty()) &&
       !is_searched_by_cmake(project.inputs(), install)) {

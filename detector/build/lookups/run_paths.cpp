@@ -4,6 +4,7 @@
 
 #include "build/lookups/view.h"
 #include "core/base/path.h"
+#include "core/resolve/run_path.h"
 #include "core/policy/cautions.h"
 
 namespace clusterdetect {

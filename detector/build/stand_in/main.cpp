@@ -27,7 +27,8 @@ void leave_environment(const Plan& plan) {
     const std::string list = variable(name) + ":";
     if (!contains(list, plan.directory) && !contains(list, plan.views)) continue;
     Strings kept;  // empty entries too, which mean the working directory
-    for (std::size_t at = 0, end = 0; (end = list.find(':', at)) != std::string::npos; at = end + 1) {
+    for (std::size_t at = 0, end = 0; (end = list.find(':', at)) != std::string::npos;
+         at = end + 1) {
       std::string entry = list.substr(at, end - at);
       if (!is_within(entry, plan.directory) && !is_within(entry, plan.views))
         kept.push_back(std::move(entry));
@@ -106,7 +107,8 @@ Strings as_passed(const Strings& words) {
     // In front of a compiler cache, so that it sees the flags that we add.
     known = compiler_prefix(arguments[0]) ? plan.compilers.find("bin/" + name_of(arguments[0]))
                                           : plan.compilers.end();
-    command.push_back(is_within(arguments[0], plan.directory) ? name_of(arguments[0]) : arguments[0]);
+    command.push_back(is_within(arguments[0], plan.directory) ? name_of(arguments[0])
+                                                              : arguments[0]);
     arguments.erase(arguments.begin());
   } else if (known != plan.compilers.end() && !known->second.empty()) {
     command = known->second;

@@ -42,9 +42,10 @@ bool is_in_every_program(const std::string& symbol) {
              "__pthread_atfork "
              "__stack_chk_fail_local __morestack ",
              " " + symbol + " ") ||
-         starts_with_any(symbol, {"__start_", "__stop_", "__init_array_", "__fini_array_", "__cpu_",
-                                  "__aarch64_", "__gcov_", "__asan_", "__tsan_", "__ubsan_",
-                                  "__sanitizer_", "__llvm_", "_savegpr", "_restgpr"});
+         starts_with_any(symbol,
+                         {"__start_", "__stop_", "__init_array_", "__fini_array_", "__cpu_",
+                          "__aarch64_", "__gcov_", "__asan_", "__tsan_", "__ubsan_", "__sanitizer_",
+                          "__cudaRegisterLinkedBinary", "__llvm_", "_savegpr", "_restgpr"});
 }
 
 bool is_toolchain_symbol(const std::string& symbol) {

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "core/base/path.h"
+#include "core/configure/cuda_lead.h"
 #include "core/policy/detect.h"
 #include "core/render/cmake.h"
 #include "core/render/summary.h"
@@ -18,6 +19,11 @@ Scope scope_of(Question question, const Inputs& inputs) {
       question == Question::kDependency || inputs.cmake_flag("ClusterDetect__IS_DEPENDENCY");
   scope.switches = is_dependency ? SwitchUse::kIgnore : SwitchUse::kObey;
   scope.usual_packages = question == Question::kDependency;
+  if (question == Question::kCuda) {
+    scope.switches = SwitchUse::kIgnore;
+    scope.named_packages = false;
+    scope.packages = {"CUDA"};
+  }
   if (question == Question::kFind) {
     const Package& package =
         package_named(inputs.variable("ClusterDetect__PACKAGE"), "find_package");
@@ -80,6 +86,8 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
   const bool reads_config = !config.defines_plain_targets || is_searched_by_cmake(inputs, install);
   reply.call("describe_install", {package.name, install.prefix, join(include_dirs, ";"),
                                   join(libraries, ";"), reads_config ? config.directory : ""});
+  if (reads_config && !config.directory.empty() && inputs.variable("ClusterDetect__PACKAGE") == package.name)
+    reply.prepare_for_config(package.name, package, install);
   reply.provide_files(package, install);
   reply.depend_on(package, install);
 }
@@ -91,6 +99,7 @@ Question question_named(const std::string& word) {
   if (word == "dependency") return Question::kDependency;
   if (word == "require") return Question::kRequire;
   if (word == "catalog") return Question::kCatalog;
+  if (word == "cuda") return Question::kCuda;
   if (word == "find") return Question::kFind;
   throw std::invalid_argument("there is no question '" + word + "'");
 }
@@ -103,6 +112,10 @@ std::string answer_question(Host& host, Question question, const Variables& requ
     const Scope scope = scope_of(question, settings.inputs);
     const Report report = detect(settings.inputs, Depth::kFirstUsable, scope);
     Reply reply(settings);
+    if (question == Question::kCuda) {
+      lead_to_toolkit(reply, report);
+      return reply.code();
+    }
     const bool is_first = question == Question::kInclude;
     if (is_first) reply.say({summary_heading(report)});
     for (const auto& outcome : report.outcomes) {

@@ -10,6 +10,7 @@ enum class Question {
   kDependency,  // the same for another package's Config file, which has no say over switches
   kRequire,     // what a later include names in ClusterDetect_REQUIRE or ClusterDetect_PACKAGES
   kCatalog,     // for the manifest with the user's packages and profiles
+  kCuda,        // the project is about to enable the language, or to look for the toolkit
   kFind,        // one package, for a Find module
 };
 

@@ -118,6 +118,12 @@ void Reply::refresh_derived_entries(const Outcome& outcome) {
         outcome.chosen ? outcome.chosen->library : ""});
 }
 
+void Reply::prepare_for_config(const std::string& name, const Package& package, const Install& install) {
+  const std::string prefix = package.finds_own_parts && !is_system_prefix(install.prefix) ? install.prefix : "";
+  const std::string runtime = join(own_runtime_of(install), ";");
+  if (!prefix.empty() || !runtime.empty()) call("prepare_for_config", {name, prefix, runtime});
+}
+
 void Reply::provide_files(const Package& package, const Install& install) {
   if (const auto file =
           install.first_run_path.empty() ? std::nullopt : driver_file_for(settings_.inputs)) {

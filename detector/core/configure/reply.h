@@ -26,6 +26,8 @@ class Reply {
   void refresh_derived_entries(const Outcome& outcome);
   // Has CMake write the files that the install's options name.
   void provide_files(const Package& package, const Install& install);
+  // Comes before find_package(name) reads the install's own Config file.
+  void prepare_for_config(const std::string& name, const Package& package, const Install& install);
   void remember(const Report& report);
 
   [[nodiscard]] const std::string& code() const { return code_; }

@@ -51,13 +51,14 @@ struct Install {
   std::string version;
   std::string vendor;  // MPI's: "Open MPI", "MPICH", "Intel MPI", ...
   Strings features;
-  Variables details;   // further facts for the report, such as MPI's "cuda_support"
-  std::string binary;  // the file that was read: `library`, or what its linker script names
+  Variables details;       // further facts for the report, such as MPI's "cuda_support"
+  std::string config_dir;  // of its Config file, where a strategy knows it
+  std::string binary;      // the file that was read: `library`, or what its linker script names
   bool is_static = false;
   bool is_in_compiler = false;  // the compiler brings it, so there is nothing to add or read
   bool wrappers_lack_compiler = false;  // the one that they call is not installed
-  bool is_split = false;        // its header and library were found under two prefixes
-  bool ends_search = false;     // no later copy may stand in for this one
+  bool is_split = false;                // its header and library were found under two prefixes
+  bool ends_search = false;             // no later copy may stand in for this one
   // The headers are the host's and the compiler has a sysroot: only -idirafter is safe.
   bool include_last = false;
 

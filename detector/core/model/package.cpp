@@ -117,7 +117,7 @@ Package read_package(Description& description) {
   package.search_hints = read_search_hints(file);
   package.entries = read_entries(file, package);
   package.targets = file.list("Targets", Spelling::kAssignment);
-  package.home_variable = file.word("Home-Variable", Spelling::kName);
+  package.home_variables = file.list("Home-Variable", Spelling::kName);
   package.distribution = {file.text("Conda"),          file.text("Debian"),
                           file.text("RHEL"),           file.text("SUSE"),
                           file.text("Install-Remark"), file.text("Install-Otherwise")};

@@ -65,23 +65,32 @@ struct Package {
   Strings version_macros;
   SearchHints search_hints;
   std::vector<EntryName> entries;
-  Strings targets;            // all stand for the main library
-  std::string home_variable;  // by which Makefiles expect its prefix
-  Strings definitions;        // that its header needs
+  Strings targets;         // all stand for the main library
+  Strings home_variables;  // by which Makefiles expect its prefix
+  Strings definitions;     // that its header needs
   Distribution distribution;
 
   // Only a strategy sets the rest.
-  std::string derived_entries;   // a CMake regex: what stock modules work out from our entries
-  Strings manual_settings;       // with one of these the user leads the stock module by hand
-  Strings selectors;             // variables that choose among installs without naming a place
-  Strings more_inputs;           // further variables that its functions read
-  bool mentions_rivals = false;  // say which other usable copies lost
+  std::string derived_entries;  // a CMake regex: what stock modules work out from our entries
+  Strings manual_settings;      // with one of these the user leads the stock module by hand
+  Strings selectors;            // variables that choose among installs without naming a place
+  Strings more_inputs;          // further variables that its functions read
+  // CMake's own modules or the package's Config file look up its parts, so we answer no such
+  // lookup.
+  bool finds_own_parts = false;
+  bool has_stock_module = false;       // so we ship no Find module for it
+  bool main_library_is_empty = false;  // its symbols are in the libraries that it needs
+  bool mentions_rivals = false;        // say which other usable copies lost
   // The version of a library file, without its header.
   std::string (*library_version)(Host&, const std::string& path) = nullptr;
   // Version and features of an install whose library is sound. It may refuse.
   void (*inspect)(Finder&, const Package&, Install&) = nullptr;
   // Adds remarks to the chosen install.
   void (*advise)(const Inputs&, bool has_verbs_device, Install&) = nullptr;
+  // A place to try before those that nobody has named. Its prefix may be empty.
+  Place (*lead)(Finder&, const Package&) = nullptr;
+  // Replaces the usual order of places.
+  std::vector<Place> (*places)(Finder&) = nullptr;
   // Replace the usual ways to get from a place, and from pins, to installs.
   std::vector<Install> (*locate)(Finder&, const Package&, const Place&) = nullptr;
   std::vector<Install> (*locate_pinned)(Finder&, const Package&, Pins&) = nullptr;

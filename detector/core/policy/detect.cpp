@@ -46,6 +46,9 @@ class Detection {
     };
     // One package's search may start another's, so all requests come first.
     for (const auto& package : all_packages()) {
+      finder_.options(package).is_asked_for =
+          required_.count(package.name) + preferred_.count(package.name) > 0 ||
+          (package.by_default && scope_.usual_packages) || scope_.packages == Strings{package.name};
       if (is_asked_for(package)) fill_options(package);
     }
     for (const auto& package : all_packages()) {

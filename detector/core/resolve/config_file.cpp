@@ -13,6 +13,10 @@ bool describes_install(Host& host, const std::string& line, const Install& insta
       (!contains(quoted[0], "IMPORTED_LOCATION") && !contains(lower(quoted[0]), "prefix")))
     return true;
   const std::string path = replace_all(quoted[1], "${_IMPORT_PREFIX}", install.prefix);
+  // ${NVSHMEM_LIB_DIR}/libnvshmem_device.a
+  if (starts_with(path, "${") && ends_with(parent_of(path), "}") && starts_with(name_of(path), "lib") &&
+      contains(name_of(path), ".") && !contains(name_of(path), "$"))
+    return host.is_file(join_path(parent_of(install.library), name_of(path)));
   if (!starts_with(path, "/") || path == "/" || contains(path, "$")) return true;
   return host.stat(path).kind != FileKind::kAbsent &&
          is_within(host.real_path(path), host.real_path(install.prefix));
@@ -34,6 +38,7 @@ ConfigFile read_config_dir(Host& host, const std::string& directory, const Insta
 }  // namespace
 
 ConfigFile find_config_file(Host& host, const Package& package, const Install& install) {
+  if (package.finds_own_parts) return {install.config_dir, false};
   for (const auto& parent : {parent_of(install.library), join_path(install.prefix, "lib"),
                              join_path(install.prefix, "share")}) {
     for (const auto& name : {package.name, package.key()}) {

@@ -12,6 +12,7 @@
 #include "core/resolve/parts.h"
 #include "core/resolve/pins.h"
 #include "core/resolve/soundness.h"
+#include "core/resolve/toolkit_choice.h"
 #include "core/resolve/versions.h"
 
 namespace clusterdetect {
@@ -148,8 +149,31 @@ Finder::Finder(const Inputs& inputs, const Toolchain& toolchain, Depth depth)
       runtime_(toolchain, loader_) {}
 
 const CudaToolkit& Finder::cuda() {
-  if (!cuda_) cuda_ = find_cuda_toolkit(inputs_, search_);
+  if (cuda_) return *cuda_;
+  const std::vector<CudaToolkit> toolkits = toolkits_in_order(*this);
+  cuda_ = toolkits.empty() ? CudaToolkit{} : toolkits[0];
+  // Examining a toolkit takes time, so only a project that asks for it passes over a broken one.
+  const Package& package = package_named("CUDA", "");
+  if (const Install* chosen =
+          is_asked_for(package) && find(package).chosen ? &*find(package).chosen : nullptr) {
+    for (const auto& toolkit : toolkits) {
+      if (toolkit.root == chosen->prefix) cuda_ = toolkit;
+    }
+    cuda_->is_chosen = true;
+  }
+  if (const Strings told = split(inputs_.variable("CMAKE_CUDA_COMPILER_VERSION"), ".");
+      told.size() > 1) {
+    cuda_->version = told[0] + "." + told[1];
+    cuda_->origin = "CMAKE_CUDA_COMPILER";
+    cuda_->is_chosen = true;
+  }
   return *cuda_;
+}
+
+const std::optional<InstalledTorch>& Finder::torch() {
+  if (!std::exchange(has_looked_for_torch_, true))
+    torch_ = torch_in_use(inputs_, search_.environments());
+  return torch_;
 }
 
 Install Finder::examine_copy(const Package& package, const std::string& include_dir,
@@ -262,27 +286,40 @@ Outcome Finder::search_for(const Package& package, const Requirement& preferred,
     return package.mentions_rivals && outcome.chosen->tier > Tier::kHint && tier <= Tier::kModule;
   };
   const auto locate = package.locate != nullptr ? package.locate : locate_in_place;
-  bool awaits_whole = !package.part_of.empty();
-  if (goes_on(Tier::kHint)) {
-    search_.each_place(package.name, package.search_hints, [&](const Place& place) {
-      // After its own hints, a part is looked for where the whole was found.
-      if (place.tier > Tier::kHint && std::exchange(awaits_whole, false)) {
-        if (const auto& whole = find(package_named(package.part_of, "")).chosen) {
-          const Place beside =
-              place_at(host(), parent_of(whole->library), whole->origin, whole->tier);
-          if (auto found = locate(*this, package, beside); !found.empty())
-            try_place(beside, std::move(found));
-        }
-      }
-      if (!goes_on(place.tier)) return false;
-      // Rivals are those that a shell offers: on PATH, or in an environment.
-      const bool is_rival_only = outcome.chosen && depth_ == Depth::kFirstUsable;
-      if (is_rival_only && place.tier == Tier::kModule && place.program_dir.empty()) return true;
-      try_place(place, locate(*this, package, place));
-      if (auto joined = outcome.chosen ? std::nullopt : join_halves(outcome))
-        try_place(place, {*joined});
-      return goes_on(place.tier);
-    });
+  bool awaits_lead = !package.part_of.empty() || package.lead != nullptr;
+  const auto follow_lead = [&] {
+    const Install* whole = nullptr;
+    if (!package.part_of.empty()) {
+      const auto& chosen = find(package_named(package.part_of, "")).chosen;
+      whole = chosen ? &*chosen : nullptr;
+    }
+    const Place beside =
+        whole != nullptr ? place_at(host(), parent_of(whole->library), whole->origin, whole->tier)
+        : package.lead != nullptr ? package.lead(*this, package)
+                                  : Place{};
+    if (beside.prefix.empty()) return;
+    if (auto found = locate(*this, package, beside); !found.empty())
+      try_place(beside, std::move(found));
+  };
+  const auto visit = [&](const Place& place) {
+    // After its own hints, a part is looked for where the whole was found.
+    if (place.tier > (package.part_of.empty() ? Tier::kPrefixPath : Tier::kHint) &&
+        std::exchange(awaits_lead, false))
+      follow_lead();
+    if (!goes_on(place.tier)) return false;
+    // Rivals are those that a shell offers: on PATH, or in an environment.
+    const bool is_rival_only = outcome.chosen && depth_ == Depth::kFirstUsable;
+    if (is_rival_only && place.tier == Tier::kModule && place.program_dir.empty()) return true;
+    try_place(place, locate(*this, package, place));
+    if (auto joined = outcome.chosen ? std::nullopt : join_halves(outcome))
+      try_place(place, {*joined});
+    return goes_on(place.tier);
+  };
+  if (goes_on(Tier::kHint) && package.places == nullptr)
+    search_.each_place(package.name, package.search_hints, visit);
+  for (const auto& place :
+       package.places == nullptr ? std::vector<Place>{} : package.places(*this)) {
+    if (!visit(place)) break;
   }
   if (outcome.chosen) {
     settle_pins(*this, pins, outcome);

@@ -8,6 +8,7 @@
 #include "core/resolve/requirement.h"
 #include "core/resolve/runtime.h"
 #include "core/search/cuda_toolkit.h"
+#include "core/search/installed_torch.h"
 
 namespace clusterdetect {
 
@@ -18,6 +19,7 @@ enum class Depth {
 
 // What the project wants of one package.
 struct FindOptions {
+  bool is_asked_for = false;  // by name, and not only along with all others
   Requirement required;
   Requirement preferred;  // if no copy meets it, the first usable one is taken all the same
   bool prefers_static = false;
@@ -47,7 +49,13 @@ class Finder {
   Loader& target_loader() { return target_loader_; }
   Binder& binder() { return binder_; }
   RuntimeLibraries& runtime() { return runtime_; }
+  // The toolkit that the build will use, also if it is not usable as a package.
   const CudaToolkit& cuda();
+  const std::optional<InstalledTorch>& torch();
+  [[nodiscard]] bool is_asked_for(const Package& package) const {
+    const auto known = options_.find(package.name);
+    return known != options_.end() && known->second.is_asked_for;
+  }
 
  private:
   Outcome search_for(const Package& package, const Requirement& preferred,
@@ -63,6 +71,8 @@ class Finder {
   Binder binder_;
   RuntimeLibraries runtime_;
   std::optional<CudaToolkit> cuda_;
+  std::optional<InstalledTorch> torch_;
+  bool has_looked_for_torch_ = false;
   std::map<std::string, FindOptions> options_;
   std::map<std::string, Outcome> outcomes_;
 };

@@ -56,7 +56,7 @@ void check_component_link(Finder& finder, Install& install, Install& part) {
   check_link(finder, {"*"}, whole);
   if (!whole.usable()) return part.refuse(whole.refusal);
   for (const auto& library : whole.link_libraries) {
-    if (!has(inherited, library)) part.link_libraries.push_back(library);
+    if (!has(inherited, library)) add_once(part.link_libraries, library);
   }
   for (const auto& option : whole.link_options) add_once(install.link_options, option);
   for (const auto& directory : whole.first_run_path) add_once(install.first_run_path, directory);
@@ -70,6 +70,8 @@ void add_components(Finder& finder, const Package& package, const Requirement& r
         (!header.empty() && !finder.host().is_file(join_path(install.include_dir, header))))
       continue;
     Install part = examine_part(finder, install, library);
+    for (const auto& need : part.is_static && !install.is_static ? package.static_needs : Strings{})
+      link_with(finder, part, need);
     check_component_link(finder, install, part);
     if (part.usable()) {
       install.features.push_back(name);

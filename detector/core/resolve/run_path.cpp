@@ -65,4 +65,12 @@ void put_run_path_first(Finder& finder, const Strings& libraries, Install& insta
   }
 }
 
+Strings own_runtime_of(const Install& copy) {
+  Strings runtime;
+  for (const auto& library : copy.link_libraries) {
+    if (has({"libstdc++.so.6", "libgcc_s.so.1"}, name_of(library))) runtime.push_back(library);
+  }
+  return runtime;
+}
+
 }  // namespace clusterdetect

@@ -24,4 +24,7 @@ struct DriverFile {
 // Nothing outside a build tree, or for a compiler that has no such file.
 std::optional<DriverFile> driver_file_for(const Inputs& inputs);
 
+// The C++ run-time libraries that a copy needs in place of the compiler's.
+Strings own_runtime_of(const Install& copy);
+
 }  // namespace clusterdetect

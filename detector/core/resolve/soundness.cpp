@@ -159,6 +159,7 @@ void check_soundness(Finder& finder, const Package& package, Install& install) {
   });
   if (!denied.empty()) return refuse_as_closed(finder.host(), header, install);
   install.features = {install.is_static ? "static" : "shared"};
+  if (package.main_library_is_empty) return;
   for (const auto& symbol : package.symbols) {
     const Answer answer = defines_symbol(finder.host(), install.binary, symbol);
     if (answer == Answer::kUnknown)

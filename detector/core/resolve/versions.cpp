@@ -26,7 +26,8 @@ std::string version_of_library(Host& host, const Package& package, const std::st
 std::string version_of_header(Host& host, const Package& package, const std::string& include_dir) {
   const Strings& names = package.version_macros;
   if (names.empty()) return {};
-  return version_from_macros(read_macros(host, join_path(include_dir, package.version_header), names), names);
+  return version_from_macros(
+      read_macros(host, join_path(include_dir, package.version_header), names), names);
 }
 
 void read_described_version(Host& host, const Package& package, Install& install) {

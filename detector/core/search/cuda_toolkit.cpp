@@ -21,21 +21,20 @@ std::string version_in_text(Host& host, const std::string& file) {
 }  // namespace
 
 Strings cuda_root_names() {
-  return {
-      "CMAKE_CUDA_COMPILER", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR", "CUDACXX", "CUDA_HOME",
-      "CUDA_PATH",           "CUDA_ROOT"};
-}
-
-Strings cuda_target_dirs() {
-  return {"targets/{arch}-linux", "targets/sbsa-linux"};
+  return {"CMAKE_CUDA_COMPILER",
+          "CUDAToolkit_ROOT",
+          "CUDAToolkit_BIN_DIR",
+          "CUDA_TOOLKIT_ROOT_DIR",
+          "CUDACXX",
+          "CUDA_HOME",
+          "CUDA_PATH",
+          "CUDA_ROOT"};
 }
 
 CudaToolkit cuda_toolkit_at(Host& host, const Search& search, const std::string& root) {
   CudaToolkit toolkit;
   if (!host.is_directory(root)) return toolkit;
-  Strings prefixes = {""};
-  append(prefixes, cuda_target_dirs());
-  for (const auto& prefix : prefixes) {
+  for (const char* prefix : {"", "targets/{arch}-linux", "targets/sbsa-linux"}) {
     const std::string include = join_path(join_path(root, search.for_target(prefix)), "include");
     for (const auto& [header, macro] : {std::pair{"/cuda.h", "CUDA_VERSION"},
                                         std::pair{"/cuda_runtime_api.h", "CUDART_VERSION"}}) {
@@ -48,7 +47,8 @@ CudaToolkit cuda_toolkit_at(Host& host, const Search& search, const std::string&
     if (!toolkit.include_dir.empty()) break;
   }
   for (const char* file : {"version.json", "version.txt"}) {
-    if (toolkit.version.empty()) toolkit.version = version_in_text(host, join_path(root, file));
+    if (toolkit.version.empty() && !is_system_prefix(root))
+      toolkit.version = version_in_text(host, join_path(root, file));
   }
   if (toolkit.version.empty() && contains(lower(root), "/cuda")) {
     // .../cuda-12.4, .../cuda/12.4
@@ -62,54 +62,112 @@ CudaToolkit cuda_toolkit_at(Host& host, const Search& search, const std::string&
   return toolkit;
 }
 
-CudaToolkit find_cuda_toolkit(const Inputs& inputs, const Search& search) {
+CudaToolkit selected_cuda_toolkit(const Inputs& inputs, const Search& search) {
   Host& host = inputs.host();
   CudaToolkit toolkit;
-  const auto found_at = [&](std::string path, const std::string& origin, bool is_chosen) {
-    if (host.is_file(path)) path = prefix_of(parent_of(path));
-    toolkit = cuda_toolkit_at(host, search, path);
+  const auto found_at = [&](const std::string& path, const std::string& origin) {
+    if (path.empty()) return false;
+    const bool is_program = host.is_file(path);
+    Strings roots = {is_program || name_of(path) == "bin"
+                         ? prefix_of(is_program ? parent_of(path) : path)
+                         : path};
+    if (is_program) roots.push_back(prefix_of(parent_of(host.real_path(path))));
+    // The HPC SDK's nvcc stands in front of the toolkit beside its compilers.
+    if (name_of(roots[0]) == "compilers")
+      append(roots, host.glob(parent_of(roots[0]) + "/cuda/1*"));
+    for (const auto& root : roots) {
+      if (toolkit.root.empty())
+        toolkit = cuda_toolkit_at(host, search, root == "/" ? "/usr" : root);
+    }
     toolkit.origin = origin;
-    toolkit.is_chosen = is_chosen;
-    return !toolkit.root.empty();
+    toolkit.tier = Tier::kHint;
+    toolkit.is_chosen = !toolkit.root.empty();
+    return toolkit.is_chosen;
   };
-  const auto find = [&] {
-    // A CMake variable is the project's word, and beats any environment variable.
-    for (const auto read : {&Inputs::variable, &Inputs::environment}) {
-      for (const auto& name : cuda_root_names()) {
-        if (found_at(inputs.path((inputs.*read)(name)), name, true)) return;
-      }
-    }
-    const std::string nvcc = inputs.program("nvcc");
-    if (!nvcc.empty() && (found_at(nvcc, "nvcc on PATH", true) ||
-                          found_at(host.real_path(nvcc), "nvcc on PATH", true))) {
-      return;
-    }
-    for (const auto& environment : search.environments().in_order) {
-      if (found_at(environment.prefix, environment.origin, true)) return;
-    }
-    found_at("/usr/local/cuda", "the default", false);
+  const auto found_by = [&](std::string (Inputs::*read)(const std::string&) const,
+                            const Strings& names) {
+    return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+      const std::string value = (inputs.*read)(name);
+      const bool is_command = ends_with(name, "COMPILER") || name == "CUDACXX";
+      const Strings words =
+          is_command && !host.is_file(value) ? shell_words(value) : Strings{value};
+      return !words.empty() && !words[0].empty() &&
+             found_at(is_command && !contains(words[0], "/") ? inputs.program(words[0])
+                                                             : inputs.path(words[0]),
+                      name);
+    });
   };
-  find();
-  if (const Strings told = split(inputs.variable("CMAKE_CUDA_COMPILER_VERSION"), ".");
-      told.size() > 1) {
-    toolkit.version = told[0] + "." + told[1];
-    toolkit.origin = "CMAKE_CUDA_COMPILER";
-    toolkit.is_chosen = true;
-  }
-  return toolkit;
+  const auto found_on_path = [&] { return found_at(inputs.program("nvcc"), "nvcc on PATH"); };
+  const auto found_on_prefix_path = [&] {
+    const Strings prefixes = inputs.paths(inputs.value("CMAKE_PREFIX_PATH"));
+    return std::any_of(prefixes.begin(), prefixes.end(), [&](const std::string& prefix) {
+      return host.is_program(prefix + "/bin/nvcc") && found_at(prefix, "CMAKE_PREFIX_PATH");
+    });
+  };
+  // A variable is the project's word, and beats the environment. There, CMake never reads
+  // CUDA_HOME, which most other builds read first.
+  const bool is_cmake =
+      !inputs.variable("CMAKE_BINARY_DIR").empty() || inputs.cmake_flag("ClusterDetect__FOR_CMAKE");
+  const bool is_found =
+      found_by(&Inputs::variable, cuda_root_names()) ||
+      (is_cmake ? found_by(&Inputs::environment, {"CUDACXX", "CUDAToolkit_ROOT"}) ||
+                      found_on_prefix_path() || found_on_path() ||
+                      found_by(&Inputs::environment, {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"})
+                : found_by(&Inputs::environment, {"CUDAToolkit_ROOT", "CUDA_HOME", "CUDA_PATH",
+                                                  "CUDACXX", "CUDA_ROOT"}) ||
+                      found_on_path() || found_on_prefix_path());
+  return is_found ? toolkit : CudaToolkit{};
 }
 
-std::string describe_cuda_driver(Host& host) {
+std::vector<CudaToolkit> installed_cuda_toolkits(const Inputs& inputs, const Search& search,
+                                                 const SearchHints& hints) {
+  Host& host = inputs.host();
+  std::vector<CudaToolkit> toolkits;
+  const auto add = [&](const std::string& pattern, const std::string& origin, Tier tier) {
+    for (const auto& root : contains(pattern, "*") ? host.glob(pattern) : Strings{pattern}) {
+      CudaToolkit toolkit = cuda_toolkit_at(host, search, root);
+      const auto is_it = [&](const CudaToolkit& known) { return host.same_file(known.root, root); };
+      if (toolkit.root.empty() || std::any_of(toolkits.begin(), toolkits.end(), is_it)) continue;
+      toolkit.origin = origin;
+      toolkit.tier = tier;
+      toolkit.is_chosen = tier == Tier::kEnvironment;
+      toolkits.push_back(std::move(toolkit));
+    }
+  };
+  for (const auto& environment : search.environments().in_order) {
+    add(environment.prefix, environment.origin, Tier::kEnvironment);
+    for (const auto& site : site_packages_of(host, environment.prefix)) {
+      for (const auto& wheel : hints.wheel_dirs)
+        add(join_path(site, wheel), environment.origin, Tier::kEnvironment);
+    }
+  }
+  for (const auto& name : hints.toolkit_roots) {
+    const std::string root = inputs.path(inputs.value(name));
+    if (root.empty()) continue;
+    add(root, name, Tier::kToolkit);
+    for (const auto& below : hints.toolkit_dirs) add(join_path(root, below), name, Tier::kToolkit);
+  }
+  for (const auto& pattern :
+       inputs.cmake_flag("CMAKE_FIND_USE_CMAKE_SYSTEM_PATH", true) ? hints.vendor_dirs : Strings{})
+    add(search.for_target(pattern),
+        pattern == "/usr/local/cuda" ? "the default" : "well-known directory", Tier::kSystem);
+  return toolkits;
+}
+
+std::string cuda_driver_version(Host& host) {
   const std::string text = host.read_text("/proc/driver/nvidia/version").value_or("");
   for (const auto& word : split(text.substr(0, text.find('\n')), " ")) {
-    if (word != leading_version(word) || !contains(word, ".")) continue;
-    for (const auto& [first_driver, cuda] :
-         {std::pair{"580", "13"}, {"525", "12"}, {"450", "11"}, {"410", "10"}}) {
-      if (compare_versions(word, first_driver) >= 0) return word + " (CUDA " + cuda + ")";
-    }
-    return word;
+    if (word == leading_version(word) && contains(word, ".")) return word;
   }
   return {};
+}
+
+std::uint64_t newest_cuda_for(const std::string& driver) {
+  for (const auto& [first_driver, cuda] :
+       {std::pair{"580", 13U}, {"525", 12U}, {"450", 11U}, {"410", 10U}}) {
+    if (compare_versions(driver, first_driver) >= 0) return cuda;
+  }
+  return 0;
 }
 
 }  // namespace clusterdetect

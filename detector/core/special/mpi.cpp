@@ -290,7 +290,7 @@ void apply_mpi_strategy(Package& package) {
       "MPI_C_LIB_NAMES MPI_C_LIBRARIES MPI_C_HEADER_DIR MPI_C_INCLUDE_PATH "
       "MPI_CXX_LIB_NAMES MPI_CXX_LIBRARIES MPI_CXX_HEADER_DIR MPI_CXX_INCLUDE_PATH",
       " ");
-  package.mentions_rivals = true;
+  package.mentions_rivals = package.has_stock_module = true;
   package.library_version = mpi_library_version;
   package.inspect = inspect_mpi;
   package.locate = locate_mpi;

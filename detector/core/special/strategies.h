@@ -5,6 +5,9 @@
 
 namespace clusterdetect {
 
+void apply_cuda_strategy(Package& package);
+void apply_cuda_library_strategy(Package& package);
+void apply_torch_strategy(Package& package);
 void apply_gloo_strategy(Package& package);
 void apply_hccl_strategy(Package& package);
 void apply_mpi_strategy(Package& package);

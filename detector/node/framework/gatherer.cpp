@@ -18,9 +18,11 @@ std::atomic<int> gathering_threads{0};
 
 }  // namespace
 
-Gatherer::Gatherer(std::shared_ptr<Host> host, Config config, std::function<Report()> detect)
+Gatherer::Gatherer(std::shared_ptr<Host> host, Config config, Variables variables,
+                   std::function<Report()> detect)
     : host_(std::move(host)),
       config_(std::move(config)),
+      variables_(std::move(variables)),
       detect_(std::move(detect)),
       timeout_(std::chrono::ceil<std::chrono::milliseconds>(
           Seconds(config_.timeout.value_or(kDefaultTimeout)))),

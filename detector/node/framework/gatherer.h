@@ -27,7 +27,8 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
  public:
   using Gather = std::function<std::any(Gatherer&)>;
 
-  Gatherer(std::shared_ptr<Host> host, Config config, std::function<Report()> detect);
+  Gatherer(std::shared_ptr<Host> host, Config config, Variables variables,
+           std::function<Report()> detect);
 
   template <class Kind>
   void start() {
@@ -46,6 +47,7 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
   const std::any& get(const std::string& subject, Gather gather);
 
   [[nodiscard]] Host& host() const { return *host_; }
+  [[nodiscard]] const Variables& variables() const { return variables_; }
   [[nodiscard]] Report detect() const { return detect_(); }
   [[nodiscard]] std::chrono::milliseconds timeout() const { return timeout_; }
   [[nodiscard]] std::chrono::milliseconds time_left() const;
@@ -55,6 +57,7 @@ class Gatherer : public std::enable_shared_from_this<Gatherer> {
  private:
   std::shared_ptr<Host> host_;
   Config config_;
+  Variables variables_;
   std::function<Report()> detect_;
   std::chrono::milliseconds timeout_;
   std::chrono::steady_clock::time_point deadline_;

@@ -22,6 +22,7 @@ Checks network_checks();
 Checks nvlink_checks();
 Checks nvlink_health_checks();
 Checks gpu_checks();
+Checks cuda_driver_checks();
 Checks gpu_pcie_checks();
 Checks gpu_health_checks();
 Checks gpu_use_checks();

@@ -37,9 +37,9 @@ Config config_of(const CheckOptions& options, const std::string& text) {
 std::shared_ptr<Gatherer> make_gatherer(const Session& session, Config config,
                                         const Strings& also) {
   raise_descriptor_limit();
-  return std::make_shared<Gatherer>(session.host(), std::move(config), [session, also] {
-    return session.detect(Depth::kEveryCopy, also);
-  });
+  return std::make_shared<Gatherer>(
+      session.host(), std::move(config), session.variables(),
+      [session, also] { return session.detect(Depth::kEveryCopy, also); });
 }
 
 RunStatus run_and_report(const std::string& command, const Checks& checks,
