@@ -22,7 +22,11 @@ add_library(clusterdetect_compiler STATIC ${stand_in_sources})
 target_link_libraries(clusterdetect_compiler PUBLIC clusterdetect_core)
 
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
-list(FILTER tool_sources EXCLUDE REGEX "^(core/|probe/|cli/main|build/(compiler|stand_in)/|process/foreground)")
+list(
+  FILTER tool_sources
+  EXCLUDE
+  REGEX "^(core/|probe/|cli/main|build/(compiler|stand_in)/|process/foreground)"
+)
 add_library(clusterdetect_tool STATIC ${tool_sources})
 target_compile_definitions(clusterdetect_tool PUBLIC CLUSTERDETECT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(

@@ -2,7 +2,11 @@
 set(modules share/cmake/ClusterDetect)
 set(stage "${PROJECT_BINARY_DIR}")
 set_target_properties(detect PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/bin")
-set_target_properties(probe stand-in PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/libexec/ClusterDetect")
+set_target_properties(
+  probe
+  stand-in
+  PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${stage}/libexec/ClusterDetect"
+)
 
 file(GLOB staged "${stage}/${modules}/*/*")
 list(FILTER staged EXCLUDE REGEX "/probe_inputs\\.cmake$")

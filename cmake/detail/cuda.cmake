@@ -19,7 +19,11 @@ function(_clusterdetect_ask_about_cuda)
   _clusterdetect_fill_template(_cd_settings)
   get_property(_cd_has_torch GLOBAL PROPERTY ClusterDetect__Torch_PREFIX SET)
   set(_cd_more "")
-  if(_cd_has_torch OR CMAKE_CURRENT_LIST_FILE MATCHES "/Caffe2/" OR CMAKE_PARENT_LIST_FILE MATCHES "/Caffe2/")
+  if(
+    _cd_has_torch
+    OR CMAKE_CURRENT_LIST_FILE MATCHES "/Caffe2/"
+    OR CMAKE_PARENT_LIST_FILE MATCHES "/Caffe2/"
+  )
     _clusterdetect_add_record(_cd_more ClusterDetect__WANTED Torch)
   endif()
   set(_cd_owners "")

@@ -10,7 +10,8 @@ if(NOT _clusterdetect_is_trial AND NOT COMMAND _clusterdetect_inject)
   # missing at the next `ninja`.
   foreach(_clusterdetect_name $ENV{CLUSTERDETECT_CHANGED})
     string(
-      REPLACE "$ENV{CLUSTERDETECT_NEW_${_clusterdetect_name}}"
+      REPLACE
+      "$ENV{CLUSTERDETECT_NEW_${_clusterdetect_name}}"
       "$ENV{CLUSTERDETECT_OLD_${_clusterdetect_name}}"
       _clusterdetect_rest
       "$ENV{${_clusterdetect_name}}"

@@ -147,6 +147,20 @@ class Driver(NodeTest):
         self.tool("nvidia-smi", {"*": ("Failed to initialize NVML: Driver/library version mismatch\n", 18)})
         self.expect("gpu.driver", "fail", "mismatch", "reboot")
 
+    def test_the_driver_is_too_old_for_the_cuda_in_use(self):
+        self.gpus(1)
+        self.write("/proc/driver/nvidia/version", "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.54.15  Tue\n")
+        for release, code in (("12.8", 12080), ("13.0", 13000)):
+            self.write(f"/usr/local/cuda-{release}/include/cuda.h", f"#define CUDA_VERSION {code}\n")
+        self.expect("gpu.cuda", "skip", "no CUDA toolkit or torch is in use")
+        self.env["CUDA_HOME"] = "/usr/local/cuda-12.8"
+        self.expect("gpu.cuda", "pass", "runs CUDA 12.8")
+        self.env["CUDA_HOME"] = "/usr/local/cuda-13.0"
+        self.expect("gpu.cuda", "fail", "needs CUDA 13.0", "runs CUDA 12 at most")
+        self.library(f"{LIB}/libcuda.so.580.65.06")
+        self.link(f"{LIB}/libcuda.so.1", f"{LIB}/libcuda.so.580.65.06")
+        self.expect("gpu.cuda", "pass", "the driver 580.65.06")
+
 
 class FabricManager(NodeTest):
     def setUp(self):

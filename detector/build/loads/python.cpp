@@ -84,7 +84,8 @@ void import_torch_first(Host& host, const InstalledTorch& torch, LoadRequest& re
     const std::string library = torch.root + "/lib/" + name;
     if (!host.is_file(library)) continue;
     request.already_open.emplace(name, library);
-    for (const auto& loaded : loader.load(PlannedProgram{{library}, request.inherited_run_path}, {})) {
+    for (const auto& loaded :
+         loader.load(PlannedProgram{{library}, request.inherited_run_path}, {})) {
       if (!loaded.path.empty()) request.already_open.emplace(loaded.name, loaded.path);
     }
   }

@@ -8,6 +8,7 @@
 #include "build/lookups/find_commands.h"
 #include "build/lookups/packages.h"
 #include "build/lookups/run_paths.h"
+#include "build/lookups/toolkit_libraries.h"
 #include "build/lookups/trials.h"
 #include "build/lookups/usage.h"
 #include "build/lookups/view.h"
@@ -40,6 +41,7 @@ void start_configure(Project& project) {
   if (profile.name.empty()) reply.call("leave_switches", {});
   reply.call("set", {"run", "REMEMBERED", join(project.memory().kept_names(), ";")});
   reply.call("set", {"run", "NAMES", names_pattern()});
+  reply.call("set", {"run", "TOOLKIT_NAMES", toolkit_names_pattern()});
   reply.call("set", {"run", "MODULES", modules_pattern()});
 }
 
@@ -47,6 +49,7 @@ LinkedLookups arrange_targets(Project& project, Targets& targets) {
   LinkedLookups linked = arrange_links(project, targets);
   arrange_includes(project, targets, linked);
   arrange_run_paths(project, targets, linked);
+  arrange_toolkit_libraries(project, targets);
   return linked;
 }
 

@@ -7,8 +7,8 @@
 #include "build/lookups/view.h"
 #include "build/lookups/yielding.h"
 #include "core/base/path.h"
-#include "core/resolve/run_path.h"
 #include "core/resolve/config_file.h"
+#include "core/resolve/run_path.h"
 #include "core/search/pkg_config.h"
 
 namespace clusterdetect {

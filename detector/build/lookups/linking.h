@@ -15,7 +15,6 @@ struct Linked {
 };
 using LinkedLookups = std::map<const Target*, Linked>;
 
-
 // Answers the bare names of our libraries, notes those that are named by path, and adds to the link
 // lines what each answer needs.
 LinkedLookups arrange_links(Project& project, Targets& targets);

@@ -4,8 +4,8 @@
 
 #include "build/lookups/view.h"
 #include "core/base/path.h"
-#include "core/resolve/run_path.h"
 #include "core/policy/cautions.h"
+#include "core/resolve/run_path.h"
 
 namespace clusterdetect {
 namespace {

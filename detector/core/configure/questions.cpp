@@ -86,7 +86,8 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
   const bool reads_config = !config.defines_plain_targets || is_searched_by_cmake(inputs, install);
   reply.call("describe_install", {package.name, install.prefix, join(include_dirs, ";"),
                                   join(libraries, ";"), reads_config ? config.directory : ""});
-  if (reads_config && !config.directory.empty() && inputs.variable("ClusterDetect__PACKAGE") == package.name)
+  if (reads_config && !config.directory.empty() &&
+      inputs.variable("ClusterDetect__PACKAGE") == package.name)
     reply.prepare_for_config(package.name, package, install);
   reply.provide_files(package, install);
   reply.depend_on(package, install);

@@ -118,8 +118,10 @@ void Reply::refresh_derived_entries(const Outcome& outcome) {
         outcome.chosen ? outcome.chosen->library : ""});
 }
 
-void Reply::prepare_for_config(const std::string& name, const Package& package, const Install& install) {
-  const std::string prefix = package.finds_own_parts && !is_system_prefix(install.prefix) ? install.prefix : "";
+void Reply::prepare_for_config(const std::string& name, const Package& package,
+                               const Install& install) {
+  const std::string prefix =
+      package.finds_own_parts && !is_system_prefix(install.prefix) ? install.prefix : "";
   const std::string runtime = join(own_runtime_of(install), ";");
   if (!prefix.empty() || !runtime.empty()) call("prepare_for_config", {name, prefix, runtime});
 }

@@ -25,8 +25,17 @@ void read_libraries(Description& file, Package& package) {
     if (row.size() > 3 || contains(row[0], "/"))
       file.fail("Component", "write it as Component: name library header");
     package.components.push_back(
-        {lower(row[0]), row[row.size() > 1 ? 1 : 0], row.size() > 2 ? row[2] : ""});
+        {lower(row[0]), row[row.size() > 1 ? 1 : 0], row.size() > 2 ? row[2] : "", ""});
     add_once(package.features, lower(row[0]));
+  }
+  for (const auto& row : file.rows("Component-Target", Spelling::kAssignment)) {
+    const auto named = std::find_if(
+        package.components.begin(), package.components.end(),
+        [&row](const ComponentName& component) { return component.name == lower(row[0]); });
+    if (row.size() != 2 || named == package.components.end())
+      file.fail("Component-Target",
+                "write it as Component-Target: name target, for one of the components");
+    named->target = row[1];
   }
   package.sonames = file.list("Sonames", Spelling::kWord);
   package.symbols = file.list("Symbols", Spelling::kPattern);

@@ -25,6 +25,7 @@ struct ComponentName {
   std::string name;
   std::string library;
   std::string header;  // may be empty
+  std::string target;  // a further name, for one that projects use without asking for it
 };
 
 // What to install, by package manager. Empty: there is no such package.

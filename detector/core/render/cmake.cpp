@@ -66,6 +66,10 @@ std::vector<ImportedTarget> imported_targets(const Outcome& outcome) {
     append(of_component.link_libraries, component.link_libraries);
     targets.push_back(
         imported_target(package.name + "::" + component.name, component.library, of_component));
+    for (const auto& described : package.components) {
+      if (described.name == component.name && !described.target.empty())
+        targets.push_back(imported_target(described.target, component.library, of_component));
+    }
   }
   return targets;
 }

@@ -14,8 +14,9 @@ bool describes_install(Host& host, const std::string& line, const Install& insta
     return true;
   const std::string path = replace_all(quoted[1], "${_IMPORT_PREFIX}", install.prefix);
   // ${NVSHMEM_LIB_DIR}/libnvshmem_device.a
-  if (starts_with(path, "${") && ends_with(parent_of(path), "}") && starts_with(name_of(path), "lib") &&
-      contains(name_of(path), ".") && !contains(name_of(path), "$"))
+  if (starts_with(path, "${") && ends_with(parent_of(path), "}") &&
+      starts_with(name_of(path), "lib") && contains(name_of(path), ".") &&
+      !contains(name_of(path), "$"))
     return host.is_file(join_path(parent_of(install.library), name_of(path)));
   if (!starts_with(path, "/") || path == "/" || contains(path, "$")) return true;
   return host.stat(path).kind != FileKind::kAbsent &&

@@ -65,8 +65,8 @@ void check_component_link(Finder& finder, Install& install, Install& part) {
 void add_components(Finder& finder, const Package& package, const Requirement& requirement,
                     Install& install) {
   const Strings asked = split(lower(join(requirement.components, "?")), "?");
-  for (const auto& [name, library, header] : package.components) {
-    if (!has(asked, name) || has(install.features, name) ||
+  for (const auto& [name, library, header, target] : package.components) {
+    if ((!has(asked, name) && target.empty()) || has(install.features, name) ||
         (!header.empty() && !finder.host().is_file(join_path(install.include_dir, header))))
       continue;
     Install part = examine_part(finder, install, library);
