@@ -1,8 +1,9 @@
 """Times detection beside its yardsticks, in turns within one run. Prints Markdown tables.
 
-Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure command loads builds vendored scale
+Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure command loads builds projects audit vendored scale
 Verbs and MPI are the machine's own. Gloo and NCCL are too if CMAKE_PREFIX_PATH leads to both;
-otherwise small ones are compiled.
+otherwise small ones are compiled. LARGE_LIBRARY names further files for `loads`, and REAL_PROJECT the
+sources of a CMake project with its arguments.
 """
 
 import os
@@ -169,6 +170,47 @@ class Bench:
             rows.append([name, f"{times['ours'] - times['plain']:.2f} ms"])
         table(["Compiler call", "the stand-in adds"], *rows)
 
+    def projects(self) -> None:
+        foreign = self.scratch / "foreign"
+        foreign.mkdir()
+        (foreign / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.21)\nproject(foreign C)\nforeach(i RANGE 999)\n"
+                                                "find_path(P${i} stdio.h)\nfind_library(L${i} m)\nendforeach()\n")
+        wrapper: Words = [self.detect, "run", "--state-dir", self.scratch / "state", "--"]
+        ways: dict[str, Words] = {"plain": [], "ours": wrapper}
+        work = {"2,000 lookups that are not ours, repeat configure": (f"cmake -S {foreign} -B {foreign}/$0", 15)}
+        if real := os.environ.get("REAL_PROJECT"):
+            work["a real project's configure and build"] = (f"rm -rf $0 && cmake -GNinja -B $0 -S {real} && ninja -C $0", 5)
+        rows = []
+        for label, (script, rounds) in work.items():
+            times = in_turns({name: timer([*words, "sh", "-c", script, name]) for name, words in ways.items()}, rounds)
+            rows.append([label, f"{times['plain']:.0f} ms", f"{times['ours']:.0f} ms", f"{times['ours'] / times['plain']:.2f}x"])
+        table(["Work", "plain", "under `detect run`", "ratio"], *rows)
+
+    def audit(self) -> None:
+        rows = []
+        prefix = make_install(self.scratch / "audited")
+        for size in (200, 2000, 20000):
+            tree = self.scratch / f"audit{size}"
+            tree.mkdir()
+            rules = [f"rule cc\n  command = cc -I{prefix}/include -c $in -o $out", f"rule link\n  command = cc $in -o $out -L{prefix}/lib -lnccl"]
+            for number in range(size):
+                (tree / f"s{number}.c").write_text("#include <nccl.h>\n")
+                rules.append(f"build s{number}.o: cc s{number}.c")
+            rules += [f"build app{first}: link " + " ".join(f"s{first + n}.o" for n in range(100)) for first in range(0, size, 100)]
+            (tree / "build.ninja").write_text("\n".join(rules) + "\n")
+            rows.append(self.time_and_memory(f"a Ninja tree of {size} sources", "audit", tree))
+        for size in (200, 2000):
+            libraries = self.scratch / f"libraries{size}"
+            libraries.mkdir()
+            for number in range(size):
+                shutil.copy(os.path.realpath(run(["cc", "-print-file-name=librdmacm.so"]).strip()), libraries / f"lib{number}.so")
+            rows.append(self.time_and_memory(f"a directory of {size} libraries", "audit", libraries))
+        table(["`audit` of", "time", "memory"], *rows)
+
+    def time_and_memory(self, label: str, *arguments: str | Path) -> list[str]:
+        kilobytes = int(run(["/usr/bin/time", "-f%M", self.detect, *arguments]).split()[-1])
+        return [label, f"{in_turns({'': timer([self.detect, *arguments])}, 3)['']:.0f} ms", f"{kilobytes / 1024:.0f} MB"]
+
     def file_system_calls(self, route: str, **environment: str) -> int:
         def count(route: str) -> int:
             self.fresh_tree()
@@ -197,12 +239,19 @@ class Bench:
             inputs[f"a {size} MB library"] = {"CMAKE_PREFIX_PATH": make_install(self.scratch / f"large{size}", megabytes=size)}
         for size in (50, 500, 5000):
             inputs[f"{size} archive members"] = {"CMAKE_PREFIX_PATH": make_install(self.scratch / f"many{size}", members=size)}
+        for size in (50, 500):
+            catalog = self.scratch / f"catalog{size}"
+            catalog.mkdir()
+            for number in range(size):
+                (catalog / f"P{number}.package").write_text(f"Name: P{number}\nHeader: p{number}.h\nLibrary: p{number}\nSymbols: p{number}_init\n")
+            inputs[f"a catalog of {size} packages"] = {"ClusterDetect_CATALOG": str(catalog)}
         times = {name: in_turns(self.commands(**environment), 5) for name, environment in inputs.items()}
         commands = list(next(iter(times.values())))
         table(["Input (ms)", *(f"`{name}`" for name in commands)], *([name, *(f"{ms:.1f}" for ms in row.values())] for name, row in times.items()))
 
         routes = {"targets": "ClusterDetect", "plain": "three plain finds, no MPI", "tuned": "stock, tuned"}
         counted: dict[str, dict[str, str]] = {"usual": {}, **{name: inputs[name] for name in list(inputs)[1:3]}}
+        counted["500 search entries, 13 packages"] = {**inputs["500 search entries"], "ClusterDetect_PACKAGES": "RCCL;RDMACM;UCX;Libfabric;cuDNN;NVSHMEM;hwloc;PMIx;UCC"}
         table(["File-system calls, first configure", *routes.values()],
               *([name, *(str(self.file_system_calls(route, **environment)) for route in routes)] for name, environment in counted.items()))
 
@@ -212,7 +261,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="b", dir="/tmp") as scratch:
         os.chdir(scratch)
         bench = Bench(build, Path(scratch))
-        sections = {"configure": bench.configure, "command": bench.command, "loads": bench.loads, "builds": bench.builds, "vendored": bench.vendored, "scale": bench.scale}
+        sections = {"configure": bench.configure, "command": bench.command, "loads": bench.loads, "builds": bench.builds,
+                    "projects": bench.projects, "audit": bench.audit, "vendored": bench.vendored, "scale": bench.scale}
         for name in sys.argv[2:] or sections:
             sections[name]()
 

@@ -82,6 +82,8 @@ macro(_clusterdetect_set_results)
   endforeach()
   list(REMOVE_DUPLICATES _cd_runtime_dirs)
   set(ClusterDetect_RUNTIME_DIRS "${_cd_runtime_dirs}" PARENT_SCOPE)
+  get_property(_cd_value GLOBAL PROPERTY ClusterDetect__REPLIES)
+  set(ClusterDetect__RESULTS_OF "${_cd_value}" PARENT_SCOPE)
 endmacro()
 
 # Defines the targets of the package's present copy. Those that we defined earlier follow it, and

@@ -119,6 +119,8 @@ function(_clusterdetect_write_request _cd_file _cd_more)
     get_property(_cd_value GLOBAL PROPERTY ${_cd_name})
     string(APPEND _cd_more "${_cd_name}=${_cd_value}${_cd_end}")
   endforeach()
+  # Overwriting a file makes ext4 flush it.
+  file(REMOVE "${_cd_file}")
   file(WRITE "${_cd_file}" "${_cd_settings}${_cd_owners}${_cd_more}")
 endfunction()
 
@@ -136,6 +138,7 @@ function(_clusterdetect_exchange _cd_program _cd_question)
     file(REMOVE "${CMAKE_BINARY_DIR}/CMakeFiles/ClusterDetect/probe.cmake")
     message(FATAL_ERROR "ClusterDetect: ${_cd_program} failed (${_cd_status})\n ${_cd_error}")
   endif()
+  set_property(GLOBAL APPEND_STRING PROPERTY ClusterDetect__REPLIES .)
   cmake_language(EVAL CODE "${_cd_reply}")
 endfunction()
 

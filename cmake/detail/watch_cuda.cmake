@@ -1,7 +1,10 @@
 # Waits for the project to ask for CUDA, which costs a project that never does nothing more.
 function(_clusterdetect_on_cuda _cd_variable _cd_access _cd_value _cd_file)
+  if(_cd_is_busy)
+    return()
+  endif()
   get_property(_cd_was_asked GLOBAL PROPERTY ClusterDetect__CUDA_WAS_ASKED)
-  if(_cd_is_busy OR _cd_was_asked OR _cd_value OR _cd_access MATCHES "MODIFIED|REMOVED")
+  if(_cd_was_asked OR _cd_value OR _cd_access MATCHES "MODIFIED|REMOVED")
     return()
   endif()
   # Projects also read this variable only to see whether the language is enabled.

@@ -9,6 +9,7 @@
 #include "cli/command.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
+#include "core/host/heap.h"
 #include "node/framework/gatherer.h"
 #include "node/rdma/firmware_reads.h"
 #include "report/output.h"
@@ -86,9 +87,29 @@ void unmark_positionals(CLI::App& command) {
   }
 }
 
+// Throws if a word that was not expected looks like a slip for a command or an option.
+void refuse_slips(CLI::App& app) {
+  CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands()[0];
+  Strings known;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const auto& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  for (const auto& subcommand : kSubcommands) {
+    if (&command == &app) known.emplace_back(subcommand.name);
+  }
+  for (const auto& word : app.remaining(true)) {
+    const std::string meant = has(known, word) ? "" : suggestion_for(word, known);
+    if (!meant.empty())
+      throw InputError("there is no " +
+                       std::string(starts_with(word, "-") ? "option '" : "command '") + word + "'" +
+                       meant);
+  }
+}
+
 int run_command_line(int argc, char** argv) {
-  CLI::App app("Finds verbs, Gloo, NCCL and MPI, and checks that they will link and load.",
-               "detect");
+  CLI::App app(
+      "Finds verbs, Gloo, NCCL, MPI, CUDA and their kin, and checks that they will link and load.",
+      "detect");
   app.set_version_flag("--version", "ClusterDetect " CLUSTERDETECT_VERSION);
   app.require_subcommand(0, 1);
   CommonOptions options;
@@ -108,6 +129,7 @@ int run_command_line(int argc, char** argv) {
   try {
     app.parse(std::move(arguments));
   } catch (const CLI::ParseError& error) {
+    if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr) refuse_slips(app);
     return app.exit(error) == 0 ? kExitDone : kExitBadInput;
   }
   for (const CLI::Option* format : app.get_options()) {
@@ -139,6 +161,7 @@ int leave(int status) {
 
 int main(int argc, char** argv) {
   using namespace clusterdetect;
+  prepare_heap();
   try {
     if (argc > 0 && name_of(argv[0]) == "cmake") run_as_cmake(Strings(argv + 1, argv + argc));
     if (argc > 0 && name_of(argv[0]) == "answerer")

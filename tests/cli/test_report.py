@@ -43,6 +43,13 @@ class Report(Scenario):
             self.assertEqual(done.stdout, "")
             self.assert_says(done.stderr, "has NCCL 2.21.5, and >=2.30 is required", "too-old")
 
+    def test_a_slip_gets_a_suggestion(self):
+        for typed, meant in (("docter", "doctor"), ("--jsno", "--json"), ("--with ncll", "NCCL"), ("explain glo", "Gloo"),
+                             ("--profile pytorh", "pytorch"), ("doctor --only gpu.cont", "gpu.count"), ("run --dryrun -- true", "--dry-run")):
+            with self.subTest(typed):
+                self.assert_says(self.detect(*typed.split(), status=2).stderr, f"did you mean '{meant}'?")
+        self.assertNotIn("did you mean", self.detect("frobnicate", status=2).stderr)
+
     def test_bad_usage_names_the_cause(self):
         for arguments, cause in (
             (["--cmake", "--json"], "excludes"),

@@ -56,7 +56,7 @@ std::string_view trim(std::string_view text) {
 
 std::string lower(std::string_view text) {
   std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return result;
 }
 
@@ -87,6 +87,10 @@ Strings split(std::string_view text, std::string_view separators) {
 }
 
 Strings shell_words(std::string_view text) {
+  const auto is_special = [](char c) {
+    return c == '\\' || c == '"' || c == '\'' || (c >= '\t' && c <= '\r');
+  };
+  if (std::none_of(text.begin(), text.end(), is_special)) return split(text, " ");
   Strings words(1);
   char quote = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -148,6 +152,11 @@ std::string closest_word(std::string_view typed, const Strings& known) {
     closest = word;
   }
   return closest;
+}
+
+std::string suggestion_for(std::string_view typed, const Strings& known) {
+  const std::string meant = closest_word(typed, known);
+  return meant.empty() ? "" : "; did you mean '" + meant + "'?";
 }
 
 std::optional<std::uint64_t> leading_number(std::string_view text) {

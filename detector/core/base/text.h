@@ -32,6 +32,8 @@ void add_once(Strings& items, const std::string& item);
 
 // The known word that `typed` is most likely a slip for; empty if none is close.
 std::string closest_word(std::string_view typed, const Strings& known);
+// "; did you mean 'NCCL'?", or nothing.
+std::string suggestion_for(std::string_view typed, const Strings& known);
 
 // The decimal number that the text starts with.
 std::optional<std::uint64_t> leading_number(std::string_view text);

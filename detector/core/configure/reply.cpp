@@ -133,8 +133,12 @@ void Reply::provide_files(const Package& package, const Install& install) {
       call("extend_file", {file->path, file->start, file->words_for(directory), file->end});
   }
   if (install.header_view.empty()) return;
-  for (const auto& name : header_names(settings_.inputs.host(), package, install.include_dir))
-    call("link_file", {join_path(install.include_dir, name), join_path(install.header_view, name)});
+  Host& host = settings_.inputs.host();
+  for (const auto& name : header_names(host, package, install.include_dir)) {
+    const std::string header = join_path(install.include_dir, name);
+    const std::string link = join_path(install.header_view, name);
+    if (host.read_link(link) != header) call("link_file", {header, link});
+  }
 }
 
 void Reply::remember(const Report& report) {

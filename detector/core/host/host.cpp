@@ -24,7 +24,8 @@ constexpr std::array<std::string_view, 6> kKindWords = {"absent",    "unreadable
                                                         "directory", "file",       "special"};
 
 // kind, "link" or "", identity, mode, owner
-Fact stat_fact(const Machine& machine, const std::string& path) {
+Fact stat_fact(const Machine& machine, Listings& listings, const std::string& path) {
+  if (listings.rules_out(machine, path)) return {};
   struct stat status {};
   if (::lstat(machine.local_path(path, false).c_str(), &status) != 0) {
     return errno == EACCES ? Fact{"unreadable"} : Fact{};
@@ -33,6 +34,7 @@ Fact stat_fact(const Machine& machine, const std::string& path) {
   if (is_link && ::stat(machine.local_path(path).c_str(), &status) != 0) {
     return {errno == EACCES ? "unreadable" : "broken-link", "link"};
   }
+  if (S_ISDIR(status.st_mode)) listings.note_size(path, static_cast<std::uint64_t>(status.st_size));
   const char* kind = S_ISREG(status.st_mode) ? "file" : "special";
   return {S_ISDIR(status.st_mode) ? "directory" : kind, is_link ? "link" : "",
           std::to_string(status.st_dev) + ":" + std::to_string(status.st_ino),
@@ -156,7 +158,8 @@ std::string Host::processor() {
 FileInfo Host::stat(const std::string& path) {
   FileInfo info;
   if (path.empty()) return info;
-  const Fact& fact = ask("stat " + path, [&](const Machine& m) { return stat_fact(m, path); });
+  const Fact& fact =
+      ask("stat " + path, [&](const Machine& m) { return stat_fact(m, listings_, path); });
   for (std::size_t kind = 0; !fact.empty() && kind < kKindWords.size(); ++kind) {
     if (fact[0] == kKindWords[kind]) info.kind = static_cast<FileKind>(kind);
   }

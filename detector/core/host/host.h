@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "core/base/text.h"
+#include "core/host/listings.h"
 #include "core/host/machine.h"
 
 namespace clusterdetect {
@@ -48,6 +49,8 @@ class Host {
   FileInfo stat(const std::string& path);
   bool is_file(const std::string& path) { return stat(path).kind == FileKind::kFile; }
   bool is_directory(const std::string& path) { return stat(path).kind == FileKind::kDirectory; }
+  // Makes stat() cheaper for what is absent below a directory that we do not write to.
+  void expect_misses_in(const std::string& directory) { listings_.expect_misses_in(directory); }
   bool is_program(const std::string& path);
   bool same_file(const std::string& a, const std::string& b);
   // In seconds since 1970, of the file that links lead to; 0 if there is none.
@@ -78,6 +81,7 @@ class Host {
   std::optional<Machine> machine_;
   mutable std::mutex mutex_;
   Facts facts_;
+  Listings listings_;
   Strings unanswered_;
 };
 

@@ -175,7 +175,7 @@ const Package& package_named(std::string_view name, std::string_view setting) {
   }
   if (by_alias != nullptr) return *by_alias;
   throw InputError(std::string(setting) + ": there is no package '" + std::string(name) +
-                   "'; there are " + join(names, ", "));
+                   "'; there are " + join(names, ", ") + suggestion_for(wanted, names));
 }
 
 }  // namespace clusterdetect

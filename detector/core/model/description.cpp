@@ -1,6 +1,7 @@
 #include "core/model/description.h"
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/error.h"
 #include "core/search/inputs.h"
@@ -30,13 +31,15 @@ std::string plain_text(std::string text) {
   return replace_all(replace_all(std::move(text), "\xC2\xA0", " "), "\t", " ");
 }
 
-// Root-Hints, root_hints and RootHints are one key.
-std::string normal_key(std::string_view key) {
-  std::string normal;
+// Root-Hints, root_hints and RootHints are one key. This is the FNV-1a hash of what they share.
+std::uint64_t code_of(std::string_view key) {
+  std::uint64_t code = 14695981039346656037U;
   for (const char c : key) {
-    if (c != '-' && c != '_' && c != ' ') normal += c;
+    if (c == '-' || c == '_' || c == ' ') continue;
+    code = (code ^ static_cast<unsigned char>(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c)) *
+           1099511628211U;
   }
-  return lower(normal);
+  return code;
 }
 
 bool is_spelt_as(const std::string& word, Spelling spelling) {
@@ -53,24 +56,24 @@ bool is_spelt_as(const std::string& word, Spelling spelling) {
 }  // namespace
 
 Description::Description(const DescriptionFile& file) : path_(file.path) {
-  const std::string text = plain_text(file.text);
+  const auto plain =
+      std::make_shared<const DescriptionFile>(DescriptionFile{file.path, plain_text(file.text)});
+  const std::string_view text = plain->text;
   std::size_t number = 0;
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find('\n', start), text.size());
-    std::string_view line = std::string_view(text).substr(start, end - start);
+    std::string_view line = text.substr(start, end - start);
     start = end + 1;
     ++number;
     line = trim(line.substr(0, line.find('#')));
     if (line.empty()) continue;
-    std::string place = path_ + ":" + std::to_string(number);
     const auto colon = line.find(':');
+    const std::string_view key = trim(line.substr(0, colon));
+    lines_.push_back({plain, number, key, trim(line.substr(colon + 1)), code_of(key)});
     const auto is_control = [](char c) { return static_cast<unsigned char>(c) < ' '; };
     if (colon == std::string_view::npos || std::any_of(line.begin(), line.end(), is_control))
-      throw InputError(place + ": cannot read '" + printable(line, 60) +
+      throw InputError(lines_.back().place() + ": cannot read '" + printable(line, 60) +
                        "'; write it as Key: value");
-    const std::string_view key = trim(line.substr(0, colon));
-    fields_[normal_key(key)].lines.push_back(
-        {std::move(place), std::string(key), std::string(trim(line.substr(colon + 1)))});
   }
   const std::string format = word("Format", Spelling::kWord);
   if (!format.empty() && format != "1")
@@ -78,74 +81,87 @@ Description::Description(const DescriptionFile& file) : path_(file.path) {
 }
 
 void Description::amend(const Description& base) {
-  fields_.insert(base.fields_.begin(), base.fields_.end());
-}
-
-const std::vector<Description::Line>& Description::take(const std::string& key) {
-  static const std::vector<Line> none;
-  const auto found = fields_.find(normal_key(key));
-  if (found == fields_.end()) return none;
-  found->second.is_known = true;
-  return found->second.lines;
-}
-
-std::vector<Strings> Description::rows(const std::string& key, Spelling spelling) {
-  std::vector<Strings> all;
-  for (const auto& line : take(key)) {
-    Strings words;
-    for (auto& item : shell_words(replace_all(line.value, ",", " "))) {
-      while (item.size() > 1 && item.back() == '/') item.pop_back();
-      if (!is_spelt_as(item, spelling))
-        throw InputError(line.place + ": '" + printable(item, 60) + "' has a character that " +
-                         key + " cannot hold");
-      if (!item.empty()) words.push_back(std::move(item));
-    }
-    if (!words.empty()) all.push_back(std::move(words));
+  std::set<std::uint64_t> own;
+  for (const auto& line : lines_) own.insert(line.code);
+  for (const auto& line : base.lines_) {
+    if (own.count(line.code) == 0) lines_.push_back(line);
   }
+}
+
+void Description::take(std::string_view key, const std::function<void(const Line&)>& read) {
+  const std::uint64_t code = code_of(key);
+  for (auto& line : lines_) {
+    if (line.code != code) continue;
+    line.is_known = true;
+    read(line);
+  }
+}
+
+void Description::add_words(const Line& line, std::string_view key, Spelling spelling,
+                            Strings& words) {
+  for (auto& item : shell_words(replace_all(std::string(line.value), ",", " "))) {
+    while (item.size() > 1 && item.back() == '/') item.pop_back();
+    if (!is_spelt_as(item, spelling))
+      throw InputError(line.place() + ": '" + printable(item, 60) + "' has a character that " +
+                       std::string(key) + " cannot hold");
+    if (!item.empty()) words.push_back(std::move(item));
+  }
+}
+
+std::vector<Strings> Description::rows(std::string_view key, Spelling spelling) {
+  std::vector<Strings> all;
+  take(key, [&](const Line& line) {
+    add_words(line, key, spelling, all.emplace_back());
+    if (all.back().empty()) all.pop_back();
+  });
   return all;
 }
 
-Strings Description::list(const std::string& key, Spelling spelling) {
+Strings Description::list(std::string_view key, Spelling spelling) {
   Strings all;
-  for (const auto& row : rows(key, spelling)) append(all, row);
+  const auto add = [&](const Line& line) { add_words(line, key, spelling, all); };
+  take(key, std::cref(add));
   return all;
 }
 
-std::string Description::word(const std::string& key, Spelling spelling) {
+std::string Description::word(std::string_view key, Spelling spelling) {
   const Strings words = list(key, spelling);
-  if (words.size() > 1) fail(key, key + " takes one word");
+  if (words.size() > 1) fail(key, std::string(key) + " takes one word");
   return words.empty() ? "" : words[0];
 }
 
-std::string Description::text(const std::string& key) {
+std::string Description::text(std::string_view key) {
   Strings parts;
-  for (const auto& line : take(key)) parts.push_back(line.value);
+  take(key, [&parts](const Line& line) { parts.emplace_back(line.value); });
   return join(parts, " ");
 }
 
-bool Description::flag(const std::string& key) {
+bool Description::flag(std::string_view key) {
   const std::string value = word(key, Spelling::kWord);
-  if (!value.empty() && !parse_switch(value)) fail(key, key + " is yes or no");
+  if (!value.empty() && !parse_switch(value)) fail(key, std::string(key) + " is yes or no");
   return parse_switch(value).value_or(false);
 }
 
 void Description::finish(const Strings& required_keys) const {
-  for (const auto& [name, field] : fields_) {
-    if (!field.is_known)
-      throw InputError(field.lines[0].place + ": there is no key '" +
-                       printable(field.lines[0].key, 60) + "'; docs/catalog.md lists the keys");
+  for (const auto& line : lines_) {
+    if (!line.is_known)
+      throw InputError(line.place() + ": there is no key '" + printable(line.key, 60) +
+                       "'; docs/catalog.md lists the keys");
   }
   for (const auto& key : required_keys) {
-    const auto found = fields_.find(normal_key(key));
-    if (found == fields_.end() || split(found->second.lines[0].value, " ,\"'").empty())
+    const auto gives_it = [code = code_of(key)](const Line& line) {
+      return line.code == code && line.value.find_first_not_of(" ,\"'") != std::string_view::npos;
+    };
+    if (std::none_of(lines_.begin(), lines_.end(), gives_it))
       fail(key, "the required key " + key + " is missing or empty");
   }
 }
 
-void Description::fail(const std::string& key, const std::string& problem) const {
-  const auto found = fields_.find(normal_key(key));
-  throw InputError((found == fields_.end() ? path_ + ":1" : found->second.lines.back().place) +
-                   ": " + problem);
+void Description::fail(std::string_view key, const std::string& problem) const {
+  const auto last =
+      std::find_if(lines_.rbegin(), lines_.rend(),
+                   [code = code_of(key)](const Line& line) { return line.code == code; });
+  throw InputError((last == lines_.rend() ? path_ + ":1" : last->place()) + ": " + problem);
 }
 
 }  // namespace clusterdetect

@@ -2,7 +2,8 @@
 // docs/catalog.md is the reference.
 #pragma once
 
-#include <map>
+#include <functional>
+#include <memory>
 
 #include "core/base/text.h"
 
@@ -32,30 +33,31 @@ class Description {
   void amend(const Description& base);
 
   // These give nothing for a key that is absent. A list may be continued by repeating its key.
-  Strings list(const std::string& key, Spelling spelling);
-  std::vector<Strings> rows(const std::string& key, Spelling spelling);
-  std::string word(const std::string& key, Spelling spelling);
-  std::string text(const std::string& key);
-  bool flag(const std::string& key);
+  Strings list(std::string_view key, Spelling spelling);
+  std::vector<Strings> rows(std::string_view key, Spelling spelling);
+  std::string word(std::string_view key, Spelling spelling);
+  std::string text(std::string_view key);
+  bool flag(std::string_view key);
 
   void finish(const Strings& required_keys) const;
   // Blames the key's line, or the first line if the key is absent.
-  [[noreturn]] void fail(const std::string& key, const std::string& problem) const;
+  [[noreturn]] void fail(std::string_view key, const std::string& problem) const;
 
  private:
   struct Line {
-    std::string place;  // file:line
-    std::string key;    // as typed
-    std::string value;
-  };
-  struct Field {
-    std::vector<Line> lines;
+    std::shared_ptr<const DescriptionFile> file;  // which the views are into
+    std::size_t number = 0;
+    std::string_view key, value;
+    std::uint64_t code = 0;  // the same for all spellings of the key
     bool is_known = false;
+
+    [[nodiscard]] std::string place() const { return file->path + ":" + std::to_string(number); }
   };
-  const std::vector<Line>& take(const std::string& key);
+  static void add_words(const Line& line, std::string_view key, Spelling spelling, Strings& words);
+  void take(std::string_view key, const std::function<void(const Line&)>& read);
 
   std::string path_;
-  std::map<std::string, Field> fields_;
+  std::vector<Line> lines_;
 };
 
 }  // namespace clusterdetect

@@ -27,7 +27,8 @@ Profile choose_profile(const Inputs& inputs) {
     names.push_back(profile.name);
   }
   if (!asked || name == "none") return {};
-  throw InputError(asked->describe() + " is no profile; there are " + join(names, ", "));
+  throw InputError(asked->describe() + " is no profile; there are " + join(names, ", ") +
+                   suggestion_for(name, names));
 }
 
 std::optional<bool> has_bundle(const Inputs& inputs, const Profile& profile) {

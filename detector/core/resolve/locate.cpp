@@ -140,6 +140,8 @@ std::vector<Install> pair_up(Finder& finder, const Package& package, const Place
 std::vector<Install> locate_in_place(Finder& finder, const Package& package, const Place& place) {
   Host& host = finder.host();
   if (host.stat(place.prefix).kind == FileKind::kAbsent) return {};
+  for (const auto& directory : {place.prefix, place.prefix + "/include", place.prefix + "/lib"})
+    host.expect_misses_in(directory);
   const Strings include_dirs =
       with_subdirs(finder, include_dirs_in(finder, place), package.search_hints.include_subdirs);
   const Strings library_dirs =

@@ -29,10 +29,9 @@ void refuse_mistyped_component(const Package& package, const std::string& typed,
   append(known, package.features);
   const std::string word = lower(typed);
   if (ends_with(word, "?") || has(known, word) || contains(word, "_")) return;
-  const std::string meant = closest_word(word, known);
+  const std::string meant = suggestion_for(word, known);
   if (meant.empty()) return;
-  throw InputError(setting + ": " + package.name + " has no component '" + typed +
-                   "'; did you mean '" + meant + "'?");
+  throw InputError(setting + ": " + package.name + " has no component '" + typed + "'" + meant);
 }
 
 }  // namespace

@@ -125,9 +125,10 @@ std::vector<CudaToolkit> installed_cuda_toolkits(const Inputs& inputs, const Sea
   std::vector<CudaToolkit> toolkits;
   const auto add = [&](const std::string& pattern, const std::string& origin, Tier tier) {
     for (const auto& root : contains(pattern, "*") ? host.glob(pattern) : Strings{pattern}) {
-      CudaToolkit toolkit = cuda_toolkit_at(host, search, root);
       const auto is_it = [&](const CudaToolkit& known) { return host.same_file(known.root, root); };
-      if (toolkit.root.empty() || std::any_of(toolkits.begin(), toolkits.end(), is_it)) continue;
+      if (std::any_of(toolkits.begin(), toolkits.end(), is_it)) continue;
+      CudaToolkit toolkit = cuda_toolkit_at(host, search, root);
+      if (toolkit.root.empty()) continue;
       toolkit.origin = origin;
       toolkit.tier = tier;
       toolkit.is_chosen = tier == Tier::kEnvironment;

@@ -26,7 +26,8 @@ std::set<std::string> matching_ids(const Checks& checks, const Strings& patterns
       is_used = true;
     }
     if (!is_used) {
-      throw InputError(fmt::format("no check's id begins with '{}'; --list shows them", pattern));
+      throw InputError(fmt::format("no check's id begins with '{}'; --list shows them{}", pattern,
+                                   suggestion_for(pattern, ids)));
     }
   }
   return matches;
