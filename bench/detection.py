@@ -177,12 +177,13 @@ class Bench:
                                                 "find_path(P${i} stdio.h)\nfind_library(L${i} m)\nendforeach()\n")
         wrapper: Words = [self.detect, "run", "--state-dir", self.scratch / "state", "--"]
         ways: dict[str, Words] = {"plain": [], "ours": wrapper}
-        work = {"2,000 lookups that are not ours, repeat configure": (f"cmake -S {foreign} -B {foreign}/$0", 15)}
+        work: dict[str, tuple[Callable[[str], Words], int]] = {
+            "2,000 lookups that are not ours, repeat configure": (lambda tree: ["cmake", "-S", foreign, "-B", foreign / tree], 15)}
         if real := os.environ.get("REAL_PROJECT"):
-            work["a real project's configure and build"] = (f"rm -rf $0 && cmake -GNinja -B $0 -S {real} && ninja -C $0", 5)
+            work["a real project's configure and build"] = (lambda tree: ["sh", "-c", f"rm -rf {tree} && cmake -GNinja -B {tree} -S {real} && ninja -C {tree}"], 5)
         rows = []
-        for label, (script, rounds) in work.items():
-            times = in_turns({name: timer([*words, "sh", "-c", script, name]) for name, words in ways.items()}, rounds)
+        for label, (command, rounds) in work.items():
+            times = in_turns({name: timer([*words, *command(name)]) for name, words in ways.items()}, rounds)
             rows.append([label, f"{times['plain']:.0f} ms", f"{times['ours']:.0f} ms", f"{times['ours'] / times['plain']:.2f}x"])
         table(["Work", "plain", "under `detect run`", "ratio"], *rows)
 

@@ -41,6 +41,7 @@ void start_configure(Project& project) {
   if (profile.name.empty()) reply.call("leave_switches", {});
   reply.call("set", {"run", "REMEMBERED", join(project.memory().kept_names(), ";")});
   reply.call("set", {"run", "NAMES", names_pattern()});
+  reply.call("set", {"run", "NAME_STARTS", name_starts_pattern()});
   reply.call("set", {"run", "TOOLKIT_NAMES", toolkit_names_pattern()});
   reply.call("set", {"run", "MODULES", modules_pattern()});
 }

@@ -9,6 +9,17 @@ std::string stem_of(const std::string& name) {
   return name.substr(0, name.find_first_of("._*?+[/"));
 }
 
+Strings all_stems() {
+  Strings stems;
+  for (const auto& package : all_packages()) {
+    if (package.finds_own_parts) continue;
+    for (const auto& name : library_names_of(package)) add_once(stems, stem_of(name));
+    for (const auto& pattern : package.headers) add_once(stems, stem_of(pattern));
+    if (path_parts(package.header).size() < 3) add_once(stems, stem_of(name_of(package.header)));
+  }
+  return stems;
+}
+
 }  // namespace
 
 Strings module_names_of(const Package& package) {
@@ -63,15 +74,14 @@ const Package* package_of_module(const std::string& module) {
 }
 
 std::string names_pattern() {
-  Strings stems;
-  for (const auto& package : all_packages()) {
-    if (package.finds_own_parts) continue;
-    for (const auto& name : library_names_of(package)) add_once(stems, stem_of(name));
-    for (const auto& pattern : package.headers) add_once(stems, stem_of(pattern));
-    if (path_parts(package.header).size() < 3) add_once(stems, stem_of(name_of(package.header)));
-  }
-  const std::string any = "(" + join(stems, "|") + ")";
+  const std::string any = "(" + join(all_stems(), "|") + ")";
   return "[;/: <,](-l)?(lib)?" + any + "([._+;> ,]|$)|;(include/)?" + any + "/";
+}
+
+std::string name_starts_pattern() {
+  Strings starts;
+  for (const auto& stem : all_stems()) add_once(starts, stem.substr(0, 3));
+  return "[;/: <,](-l)?(lib)?(" + join(starts, "|") + ")";
 }
 
 std::string modules_pattern() {

@@ -16,14 +16,17 @@ void prepare_heap() {
   ::mallopt(M_MMAP_THRESHOLD, kRoom);
   ::mallopt(M_TRIM_THRESHOLD, 2 * kRoom);
   ::mallopt(M_TOP_PAD, kRoom);
-  // The first block extends the heap, and the second fills it up to where a huge page can start.
-  // Neither is ever touched.
-  constexpr std::size_t kFirst = 256U << 10U;
-  static char* const first = static_cast<char*>(std::malloc(kFirst));
-  if (first == nullptr) return;
-  const std::size_t gap = kHugePage - reinterpret_cast<std::uintptr_t>(first + kFirst) % kHugePage;
-  ::madvise(first + kFirst + gap, kRoom - 2 * kHugePage, MADV_HUGEPAGE);
-  [[maybe_unused]] static void* const volatile second = std::malloc(gap);
+  // This block extends the heap, and later ones take its place.
+  void* volatile block = std::malloc(256U << 10U);
+  const auto start = reinterpret_cast<std::uintptr_t>(block) & ~std::uintptr_t{0xffff};
+  std::free(block);
+  if (start == 0) return;
+  // One call maps what every run uses. Older kernels refuse it, which costs only the gain.
+  constexpr int kPopulateForWriting = 23;
+  // NOLINTBEGIN(performance-no-int-to-ptr)
+  ::madvise(reinterpret_cast<void*>(start + 0x10000), 1U << 20U, kPopulateForWriting);
+  ::madvise(reinterpret_cast<void*>(start + 2 * kHugePage), kRoom - 3 * kHugePage, MADV_HUGEPAGE);
+  // NOLINTEND(performance-no-int-to-ptr)
 #endif
 }
 
