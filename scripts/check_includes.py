@@ -8,7 +8,7 @@ from pathlib import Path
 CORE = [f"core/{name}" for name in "base host binary search model resolve special policy render configure".split()]
 LAYERS = [*CORE, "probe", "process", "report", "build", "node", "cli"]
 # Plain names are the C++ library's. These are the C library's, for core/host alone, and these read no file.
-POSIX = {"dirent.h", "fcntl.h", "pthread.h", "sys/stat.h", "sys/utsname.h", "unistd.h"}
+POSIX = {"dirent.h", "fcntl.h", "malloc.h", "pthread.h", "sys/mman.h", "sys/stat.h", "sys/syscall.h", "sys/utsname.h", "unistd.h"}
 PURE = {"cxxabi.h", "fnmatch.h"}
 
 

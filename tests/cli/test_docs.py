@@ -29,6 +29,26 @@ class Docs(Scenario):
         for line in lines:
             self.run_command("sh", "-c", line.replace("detect run --", "detect run --dry-run --"))
 
+    def test_the_guide_shows_real_output(self):
+        site = "envs/train/lib/python3.12/site-packages"
+        self.layout(f"""
+            "envs/train" = [{{ install = "gloo", verbs = 1 }}, {{ install = "verbs" }}, {{ install = "nccl" }}, {{ install = "openmpi" }}]
+            "envs/train/conda-meta/" = ""
+            "envs/train/bin/gcc" = "#!"
+            "envs/train/include/warp/warp.h" = ""
+            "envs/train/lib/libwarp.so" = {{ c = "void warp_init() {{}}" }}
+            "{site}/torch" = {{ install = "torch", cuda = "None" }}
+            "{site}/ops.so" = {{ needs = ["libc10.so"], cxx = 'namespace c10 {{ void set_device(signed char); }} extern "C" void PyInit_ops() {{ c10::set_device(0); }}' }}""")
+        self.write("site/catalog/Warp.package", "Name: Warp\nHeader: warp/warp.h\nLibrary: warp\nSymbols: warp_init\n")
+        self.environment.update(CONDA_PREFIX="/envs/train", PATH="/envs/train/bin:/usr/bin:/bin")
+        examples = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", PAGES[SOURCE / "docs/guide.md"], re.M)
+        self.assertGreater(len(examples), 3)
+        for command, shown in examples:
+            with self.subTest(command):
+                typed = command.replace("/site/", f"{self.root}/site/").replace("detect ", f"{DETECT} --root {self.root} ")
+                pattern = "".join("(.*\n)*" if line == "...\n" else re.escape(line) for line in shown.splitlines(True))
+                self.assertRegex(self.run_command("sh", "-c", typed + " 2>&1", status=None).stdout, rf"\A{pattern}\Z")
+
     def test_cmake_examples(self):
         self.write("source/main.cpp", "int main() {}")
         self.assertGreater(len(blocks("cmake")), 2)
@@ -39,8 +59,12 @@ class Docs(Scenario):
 
     def test_links_lead_somewhere(self):
         for page, text in PAGES.items():
-            for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-                self.assertTrue((page.parent / target).exists(), f"{page}: {target}")
+            for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", text):
+                linked = (page.parent / target).resolve() if target else page
+                self.assertTrue(linked.exists(), f"{page}: {target}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", words).lower().replace(" ", "-") for words in headings], page)
 
     def test_every_reason_is_explained(self):
         reasons = re.findall(r'return "([a-z-]+)"', (SOURCE / "detector/core/model/reason.cpp").read_text())
