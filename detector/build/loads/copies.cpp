@@ -41,8 +41,7 @@ constexpr std::array<Provider, 17> kProviders = {{
 }  // namespace
 
 Copies::Copies(const Inputs& inputs, const Loading& loading)
-    : inputs_(inputs),
-      host_(inputs.host()),
+    : host_(inputs.host()),
       toolchain_(read_toolchain(inputs)),
       search_(inputs, toolchain_),
       loader_(host_, {loading.request.settings.architecture, "", "", ""}) {

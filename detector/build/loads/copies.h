@@ -16,7 +16,6 @@ class Copies {
  private:
   void add_prefix(const std::string& prefix);
 
-  const Inputs& inputs_;
   Host& host_;
   Toolchain toolchain_;
   Search search_;

@@ -41,11 +41,13 @@ Fact stat_fact(const Machine& machine, Listings& listings, const std::string& pa
           std::to_string(status.st_mode & 07777U), std::to_string(status.st_uid)};
 }
 
-Fact list_fact(const Machine& machine, const std::string& directory, const std::string& pattern) {
+Fact list_fact(const Machine& machine, Listings& listings, const std::string& directory,
+               const std::string& pattern) {
   Fact names;
+  const auto literal = std::string_view(pattern).substr(0, pattern.find_first_of("*?[\\"));
+  if (listings.rules_out_start(directory, literal)) return names;
   DIR* stream = ::opendir(machine.local_path(directory).c_str());
   if (stream == nullptr) return names;
-  const auto literal = std::string_view(pattern).substr(0, pattern.find_first_of("*?[\\"));
   while (const dirent* entry = ::readdir(stream)) {
     heartbeat::progress();
     const char* name = entry->d_name;
@@ -203,7 +205,7 @@ std::string Host::real_path(const std::string& path) {
 
 const Strings& Host::list(const std::string& directory, const std::string& pattern) {
   return ask("list " + join_path(directory, pattern),
-             [&](const Machine& m) { return list_fact(m, directory, pattern); });
+             [&](const Machine& m) { return list_fact(m, listings_, directory, pattern); });
 }
 
 bool Host::can_list(const std::string& directory) {

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -66,6 +67,16 @@ bool Listings::rules_out(const Machine& machine, std::string_view path) {
     return directory.names && !has(*directory.names, lower(name));
   }
   return false;
+}
+
+bool Listings::rules_out_start(const std::string& directory, std::string_view start) {
+  const std::lock_guard<std::mutex> lock(mutex_);
+  const auto known = directories_.find(directory);
+  if (known == directories_.end() || !known->second.names) return false;
+  const Strings& names = *known->second.names;
+  return std::none_of(names.begin(), names.end(), [wanted = lower(start)](const std::string& name) {
+    return starts_with(name, wanted);
+  });
 }
 
 }  // namespace clusterdetect

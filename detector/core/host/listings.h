@@ -19,6 +19,8 @@ class Listings {
   void note_size(const std::string& directory, std::uint64_t size);
   // True if the path surely does not exist.
   bool rules_out(const Machine& machine, std::string_view path);
+  // True if the directory has been listed and has no name that starts so.
+  bool rules_out_start(const std::string& directory, std::string_view start);
 
  private:
   struct Directory {

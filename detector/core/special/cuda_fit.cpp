@@ -35,7 +35,7 @@ std::string cuda_headers_advice(Finder& finder, const Install& install) {
   const auto built_for = install.details.find("cuda");
   const std::string major =
       built_for == install.details.end() ? "" : split(built_for->second, ".")[0];
-  const std::string otherwise = "set CUDAToolkit_ROOT to a whole CUDA toolkit";
+  std::string otherwise = "set CUDAToolkit_ROOT to a whole CUDA toolkit";
   if (major.empty() || compare_versions(major, "12") < 0) return otherwise;
   if (name_of(parent_of(install.prefix)) == "nvidia") {
     return (major == "12" ? "pip install nvidia-cuda-runtime-cu12 nvidia-cuda-nvcc-cu12 "
