@@ -3,7 +3,11 @@
 
 # Gives the arguments for find_package(), or nothing if no Config file is to be read.
 function(_clusterdetect_plan_config_search package result)
-  foreach(_cd_field IN ITEMS FOUND REASON CONFIG_DIR TARGETS)
+  foreach(
+    _cd_field
+    IN
+    ITEMS FOUND REASON CONFIG_DIR TARGETS IS_LEFT
+  )
     get_property(_cd_${_cd_field} GLOBAL PROPERTY ClusterDetect__${package}_${_cd_field})
   endforeach()
   string(REGEX REPLACE ";.*" "" _cd_target "${_cd_TARGETS}")
@@ -27,7 +31,7 @@ function(_clusterdetect_plan_config_search package result)
     return()
   elseif(_cd_FOUND AND _cd_CONFIG_DIR)
     list(APPEND _cd_search PATHS "${_cd_CONFIG_DIR}" NO_DEFAULT_PATH)
-  elseif(NOT _cd_REASON MATCHES "^(not-found|runtime-only)$")
+  elseif(NOT _cd_IS_LEFT AND NOT _cd_REASON MATCHES "^(not-found|runtime-only)$")
     return()
   endif()
   # A directory that holds no Config file is a hint that somebody means to keep.

@@ -198,6 +198,10 @@ function(_clusterdetect_refresh_derived package fingerprint library)
   endif()
 endfunction()
 
+function(_clusterdetect_leave_to_config_file package)
+  set_property(GLOBAL PROPERTY ClusterDetect__${package}_IS_LEFT TRUE)
+endfunction()
+
 # Either of `prefix` and `runtime` may be empty.
 function(_clusterdetect_prepare_for_config name prefix runtime)
   _clusterdetect_load(config_needs)

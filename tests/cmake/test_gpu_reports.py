@@ -88,5 +88,12 @@ class Reports(Scenario):
         self.assertNotIn("stubs", dynamic)
 
 
+class Torch(Scenario):
+    def test_one_that_is_refused_is_still_found_as_without_us(self):
+        self.layout('"torch" = { install = "torch" }\n"torch/lib/libtorch.so" = { c = "", needs = ["libabsent.so.1"] }')
+        self.project('find_package(Torch REQUIRED)\nmessage(STATUS "mark ${TORCH_MARK}")', languages="CXX")
+        self.assert_says(self.configure(*HERMETIC, f"-DCMAKE_PREFIX_PATH={self.root}/torch"), "mark 2.9.0")
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -69,6 +69,10 @@ class Toolkits(Scenario):
                 self.build()
                 self.expect(release, self.tree / "app")
 
+    def test_a_project_that_only_checks_for_the_language(self):
+        self.project('include(CheckLanguage)\ncheck_language(CUDA)\nmessage(STATUS "nvcc: ${CMAKE_CUDA_COMPILER}")', languages="CXX", include=False)
+        self.assert_says(self.wrapped(CONDA_PREFIX=toolkit("12.9")), f"nvcc: {toolkit('12.9')}/bin/nvcc")
+
     def test_a_selected_toolkit_stays_and_its_libraries_must_fit(self):
         self.project("enable_language(CUDA)\nfind_package(cuDNN REQUIRED)", languages="CXX")
         output = self.configure(f"-DCMAKE_CUDA_COMPILER={toolkit('12.9')}/bin/nvcc", CONDA_PREFIX=toolkit("13.1"))
