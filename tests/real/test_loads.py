@@ -35,6 +35,8 @@ class Loads(RealBuild):
         report = json.loads(ours.stdout)
         files = {os.path.realpath(file) for file in re.findall(r"^\t(?:\S+ => )?(/\S+) \(0x", real, re.M) if "ld-linux" not in file}
         our_files = {os.path.realpath(one["path"]) for one in report["libraries"] if one["path"] and "ld-linux" not in one["path"]}
+        # For an extension, `import torch` has opened this one first, which ldd cannot know.
+        our_files -= {file for file in our_files - files if file.endswith("/libtorch_global_deps.so")}
         missing = set(re.findall(r"(\S+) => not found", real))
         symbols = {name for name in re.findall(r"undefined symbol: ([^,\s]+)", real) if not FROM_INTERPRETER.match(name)}
         loads = not (missing or symbols or re.search(r"version `.*' not found", real))
