@@ -25,7 +25,7 @@ class Packages(MainJob):
         self.assert_says(self.run_command("man", "-l", "deb/usr/share/man/man1/detect.1").stdout, "EXIT STATUS")
 
         older = self.root / "older"
-        rigs.unpack_debian(older, "libc6", "libibverbs-dev", "libibverbs1", "libnl-3-200", "libnl-route-3-200", release="bullseye")
+        rigs.unpack_debian(older, "libc6", "libc6-dev", "linux-libc-dev", "libibverbs-dev", "libibverbs1", "libnl-3-200", "libnl-route-3-200", release="bullseye")
         self.run_command("tar", "xf", *self.root.glob("*.tar.gz"), "--strip-components=1", "-C", older / "usr")
         self.check_installed(older / "usr")
         inside = ["unshare", "--map-root-user", f"--root={older}", "/usr/bin/detect"]
