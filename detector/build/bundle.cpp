@@ -131,12 +131,7 @@ BuildEnvironment build_environment(const Report& report, const std::string& bund
 }  // namespace
 
 std::string pc_word(const std::string& text) {
-  std::string word;
-  for (const char c : text) {
-    if (contains(" \t\\\"'#{", std::string_view(&c, 1))) word += '\\';
-    word += c;
-  }
-  return word;
+  return with_backslashes(text, " \t\\\"'#{");
 }
 
 std::string pc_name_of(const Package& package) {

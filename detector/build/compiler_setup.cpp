@@ -1,8 +1,7 @@
 // No one way reaches every compiler call, so several are laid:
 //   - a compiler that is called by name finds the stand-in on PATH;
 //   - one that is called by its path finds the views through C_INCLUDE_PATH, and the stand-in as
-//   its
-//     linker through COMPILER_PATH;
+//     its linker through COMPILER_PATH;
 //   - configure scripts and Meson keep CPPFLAGS and LDFLAGS, which do the same for a later make.
 #include "build/compiler_setup.h"
 

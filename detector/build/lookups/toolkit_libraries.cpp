@@ -14,6 +14,11 @@ const Package& toolkit_package() {
   return package_named("CUDA", "");
 }
 
+bool has_library(Host& host, const std::string& directory, const std::string& name) {
+  const std::string stem = directory + "/lib" + name;
+  return host.is_file(stem + ".so") || host.is_file(stem + ".a");
+}
+
 // The toolkit's libraries that the target's link names and the linker would not find.
 Strings unfound_names(Project& project, const Targets& targets, const Target& target) {
   const Strings known = library_names_of(toolkit_package());
@@ -32,8 +37,7 @@ Strings unfound_names(Project& project, const Targets& targets, const Target& ta
   for (const auto& word : words) {
     const std::string name = starts_with(word, "-l") ? word.substr(2) : word;
     const auto has_it = [&](const std::string& directory) {
-      return project.host().is_file(directory + "/lib" + name + ".so") ||
-             project.host().is_file(directory + "/lib" + name + ".a");
+      return has_library(project.host(), directory, name);
     };
     if (has(known, name) && targets.named(word) == nullptr &&
         std::none_of(directories.begin(), directories.end(), has_it))
@@ -55,8 +59,7 @@ void arrange_toolkit_libraries(Project& project, const Targets& targets) {
       add_once(directories, parent_of(component.library));
     for (const auto& directory : directories) {
       const auto is_there = [&](const std::string& name) {
-        return project.host().is_file(directory + "/lib" + name + ".so") ||
-               project.host().is_file(directory + "/lib" + name + ".a");
+        return has_library(project.host(), directory, name);
       };
       if (std::none_of(names.begin(), names.end(), is_there)) continue;
       project.reply().call("add_link_options", {target.name, "-L" + directory});

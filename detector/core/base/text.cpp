@@ -154,6 +154,20 @@ std::string closest_word(std::string_view typed, const Strings& known) {
   return closest;
 }
 
+std::string with_backslashes(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char c : text) {
+    if (special.find(c) != std::string_view::npos) escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string so_suffix_of(const std::string& name) {
+  const auto at = name.find(".so.");
+  return at == std::string::npos ? "" : name.substr(at + 4);
+}
+
 std::string suggestion_for(std::string_view typed, const Strings& known) {
   const std::string meant = closest_word(typed, known);
   return meant.empty() ? "" : "; did you mean '" + meant + "'?";

@@ -35,6 +35,11 @@ std::string closest_word(std::string_view typed, const Strings& known);
 // "; did you mean 'NCCL'?", or nothing.
 std::string suggestion_for(std::string_view typed, const Strings& known);
 
+// Puts a backslash before each of the `special` characters.
+std::string with_backslashes(std::string_view text, std::string_view special);
+// "12.9.79" of libcudart.so.12.9.79; empty for a name without such an ending.
+std::string so_suffix_of(const std::string& name);
+
 // The decimal number that the text starts with.
 std::optional<std::uint64_t> leading_number(std::string_view text);
 // "4.1.7" of "4.1.7rc1"; empty if the text does not start with a digit.

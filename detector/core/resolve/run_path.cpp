@@ -7,13 +7,8 @@
 namespace clusterdetect {
 namespace {
 
-std::string with_backslashes(const std::string& text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (contains(" \t\\%|\"'#", std::string_view(&c, 1))) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
+std::string driver_word(const std::string& text) {
+  return with_backslashes(text, " \t\\%|\"'#");
 }
 
 }  // namespace
@@ -31,13 +26,12 @@ std::optional<DriverFile> driver_file_for(const Inputs& inputs) {
     return DriverFile{
         stem + ".specs", "-specs=" + stem + ".specs",
         "%rename link link_after_clusterdetect\n\n*link:\n", "%(link_after_clusterdetect)\n\n",
-        [](const std::string& directory) { return "-rpath " + with_backslashes(directory) + " "; }};
+        [](const std::string& directory) { return "-rpath " + driver_word(directory) + " "; }};
   }
   if (compiler != "Clang" && compiler != "IntelLLVM") return {};
-  return DriverFile{stem + ".cfg", "SHELL:--config " + with_backslashes(stem + ".cfg"), "", "",
-                    [](const std::string& directory) {
-                      return "-Wl,-rpath," + with_backslashes(directory) + "\n";
-                    }};
+  return DriverFile{
+      stem + ".cfg", "SHELL:--config " + driver_word(stem + ".cfg"), "", "",
+      [](const std::string& directory) { return "-Wl,-rpath," + driver_word(directory) + "\n"; }};
 }
 
 void put_run_path_first(Finder& finder, const Strings& libraries, Install& install) {

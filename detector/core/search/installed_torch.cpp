@@ -26,7 +26,7 @@ void read_libtorch(Host& host, InstalledTorch& torch) {
   const std::string cuda = torch.root + "/lib/libc10_cuda.so";
   for (const auto& need : host.is_file(cuda) ? read_binary(host, cuda).needed : Strings{}) {
     if (starts_with(need, "libcudart") && contains(need, ".so."))
-      torch.cuda = split(need.substr(need.find(".so.") + 4), ".")[0];
+      torch.cuda = split(so_suffix_of(need), ".")[0];
   }
 }
 

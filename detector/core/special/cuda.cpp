@@ -17,8 +17,7 @@ std::string major_of(const std::string& version) {
 
 // "12.9.79" of libcudart.so.12.9.79. A wheel has only libcudart.so.12.
 std::string runtime_version(Host& host, const std::string& library) {
-  const std::string name = name_of(host.real_path(library));
-  return contains(name, ".so.") ? leading_version(name.substr(name.find(".so.") + 4)) : "";
+  return leading_version(so_suffix_of(name_of(host.real_path(library))));
 }
 
 // Of a real nvcc, or of a script that stands in front of one and repeats its banner.
@@ -102,9 +101,7 @@ void add_toolkit_features(Finder& finder, Install& install) {
 void check_parts_agree(Finder& finder, Install& install) {
   Host& host = finder.host();
   const std::string headers = install.include_dir + " has the headers of CUDA " + install.version;
-  const std::string& soname = finder.loader().binary(install.binary).soname;
-  const std::string runtime =
-      contains(soname, ".so.") ? soname.substr(soname.find(".so.") + 4) : "";
+  const std::string runtime = so_suffix_of(finder.loader().binary(install.binary).soname);
   const std::string fix = is_conda_environment(host, install.prefix)
                               ? "conda install -c conda-forge cuda-toolkit=" + install.version
                               : "install one release of CUDA there, or select another toolkit";

@@ -20,8 +20,7 @@ struct CudaInUse {
     // NVIDIA's compatibility package has a newer libcuda than the kernel module.
     const std::string library =
         name_of(host.real_path(native_loader(host).find("libcuda.so.1").path));
-    const std::string of_library =
-        contains(library, ".so.") ? library.substr(library.find(".so.") + 4) : "";
+    const std::string of_library = so_suffix_of(library);
     if (compare_versions(of_library, use.driver) > 0) use.driver = of_library;
 
     const Inputs inputs(host, gatherer.variables());
