@@ -13,11 +13,13 @@
 
 #include "build/bundle.h"
 #include "build/compiler/command_line.h"
+#include "build/lookups/names.h"
 #include "build/planned_packages.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
 #include "core/binary/architecture.h"
 #include "core/resolve/headers.h"
+#include "core/resolve/run_path.h"
 #include "report/installation.h"
 #include "report/output.h"
 #include "report/shell.h"
@@ -44,8 +46,7 @@ class Planner {
     const Strings on_path = compilers_on_path();
     const auto wrapped = named_compilers();
     // Build trees refer to this directory for good, so it is named by what it holds.
-    plan.directory = plans_in(state_) + "/" +
-                     short_hash(host_.working_directory() + stand_in_ + format_plan(plan));
+    plan.directory = plans_in(state_) + "/" + short_hash(stand_in_ + format_plan(plan));
     const std::string& directory = plan.directory;
     setup_.files[directory + "/plan"] = format_plan(plan);
     for (const auto& name : on_path) setup_.links[directory + "/bin/" + name] = stand_in_;
@@ -153,7 +154,6 @@ class Planner {
     }
     add_wrappers(install);
     if (planned.view.empty()) return;
-    views_.push_back(planned.view);
     for (const auto& name : header_names(host_, package, install.include_dir))
       setup_.links[join_path(planned.view, name)] = join_path(install.include_dir, name);
     // The system's own .pc files are found anyway.
@@ -190,19 +190,21 @@ class Planner {
   }
 
   void add_views() {
-    if (views_.empty()) return;
-    for (const char* name : {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
-      prepend(name, join(views_, ":"), ":");
+    Strings views;
     Strings flags;
     Strings before_exported;  // CPATH comes before all of those
     for (const auto& planned : setup_.plan.packages) {
       if (planned.view.empty()) continue;
+      views.push_back(planned.view);
       append(flags, {"-isystem", shell_quote(planned.view)});
       for (const auto& directory : inputs_.paths(inputs_.environment("CPATH"))) {
         if (host_.is_file(join_path(directory, planned.header)))
           add_once(before_exported, planned.view);
       }
     }
+    if (views.empty()) return;
+    for (const char* name : {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
+      prepend(name, join(views, ":"), ":");
     prepend("CPPFLAGS", join(flags, " "), " ");
     if (!before_exported.empty()) prepend("CPATH", join(before_exported, ":"), ":");
   }
@@ -216,8 +218,27 @@ class Planner {
     if (std::none_of(packages.begin(), packages.end(), needs_help) || !is_gcc("cc")) return;
     const std::string specs = setup_.plan.directory + "/linker/specs";
     setup_.files[specs] = fmt::format("# {}\n\n*linker:\n{}/linker/collect2\n\n", kBundleMarker,
-                                      replace_all(setup_.plan.directory, " ", "\\ "));
+                                      driver_word(setup_.plan.directory));
     prepend("LDFLAGS", shell_quote("-specs=" + specs), " ");
+  }
+
+  // True if the Makefiles link a library that the usual toolkit has and ours lacks, such as cuBLAS.
+  bool needs_usual_toolkit(const std::string& ours) {
+    const auto has_it = [this](const std::string& toolkit, const std::string& name) {
+      const auto is_in = [&](const char* directory) {
+        return !host_.glob(toolkit + directory + "/lib" + name + ".*").empty();
+      };
+      const auto directories = {"/lib", "/lib64", "/targets/*/lib"};
+      return std::any_of(directories.begin(), directories.end(), is_in);
+    };
+    for (const auto& line : *makefiles_) {
+      for (const auto& word : contains(line, "-l") ? split(line, " \t=,") : Strings{}) {
+        if (starts_with(word, "-l") && !library_named(word.substr(2)) &&
+            has_it("/usr/local/cuda", word.substr(2)) && !has_it(ours, word.substr(2)))
+          return true;
+      }
+    }
+    return false;
   }
 
   // True if the Makefiles in sight use the variable and give it no value but the usual toolkit.
@@ -240,6 +261,9 @@ class Planner {
       const bool assigns = words.size() > 1 && words[0] == name && words[1] == "=";
       const bool is_usual = words.size() == 3 && tidy_path(words[2]) == "/usr/local/cuda";
       if (assigns && !is_usual) return false;
+      if (assigns && has(package_named("CUDA", "").home_variables, name) &&
+          needs_usual_toolkit(defaults_.at(name)))
+        return false;
     }
     return is_used;
   }
@@ -277,7 +301,6 @@ class Planner {
   std::string state_;
   std::string stand_in_ = parent_of(parent_of(own_program())) + "/libexec/ClusterDetect/stand-in";
   CompilerSetup setup_;
-  Strings views_;
   Variables defaults_;
   std::optional<Strings> makefiles_;  // their lines
 };

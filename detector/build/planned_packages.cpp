@@ -61,6 +61,7 @@ Plan plan_packages(Host& host, const Report& report, const std::string& views) {
   const Toolchain& toolchain = report.toolchain;
   Loader loader(host, current_loader_settings(host, toolchain.architecture));
   Plan plan;
+  plan.project = host.working_directory();
   plan.views = views;
   plan.sysroot = toolchain.sysroot;
   plan.system_dirs = system_dirs_of(host, toolchain);

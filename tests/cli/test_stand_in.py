@@ -89,10 +89,28 @@ class StandIn(Scenario):
 
     def test_a_plain_make_after_configure_and_a_result_that_needs_none_of_our_files(self):
         self.write("configure", '#!/bin/sh\nprintf "app:\\n\\tcc %s main.c %s -lnccl -o app\\n" "$CPPFLAGS" "$LDFLAGS" > Makefile\n')
-        self.detect("run", "--state-dir", "my state", "--", "sh", "-c", "./configure")
+        self.detect("run", "--state-dir", "my 100% state", "--", "sh", "-c", "./configure")
         self.run_command("make", CONDA_PREFIX="")
-        shutil.rmtree(self.root / "my state")
+        shutil.rmtree(self.root / "my 100% state")
         self.assertEqual(self.printed(), "29 29")
+
+    def test_the_run_path_replaces_no_other_library(self):
+        soname = self.run_command("sh", "-c", "readelf -d $(cc -print-file-name=libhiredis.so) | grep -o 'libhiredis[^]]*'").stdout.strip()
+        self.layout(f'"E/lib/{soname}" = {{ c = "", soname = "{soname}" }}\n"E" = {{ install = "verbs" }}')
+        self.write("redis.c", "void redisReaderCreate(void), ibv_get_device_list(void);\nvoid (*used)(void) = redisReaderCreate;")
+        # The system's directory has other verbs, so for those it cannot simply go first.
+        for verbs in ("", "-Wl,--no-as-needed -libverbs"):
+            self.make(f"cc main.c redis.c -lnccl -lhiredis {verbs} -o app")
+            self.assertEqual(self.printed(), "29 29")
+        self.assertIn(f"{self.root}/E/lib/libibverbs", self.run_command("ldd", "app").stdout)
+
+    def test_the_run_path_does_not_replace_the_projects_own_library_once_installed(self):
+        self.layout('"E/lib/libmine.so" = { c = "int mine(void) { return 1; }", soname = "libmine.so" }')
+        self.write("mine.c", "int mine(void) { return 0; }")
+        self.write("main.c", "int mine(void);\n" + PROGRAM.replace("); }", "); return mine(); }"))
+        self.make("cc -shared mine.c -Wl,-soname,libmine.so -o libmine.so", "cc main.c -L. -lmine -lnccl -o app",
+                  "mkdir -p prefix/bin prefix/lib", "mv app prefix/bin", "mv libmine.so prefix/lib")
+        self.assertEqual(self.run_command("prefix/bin/app").stdout, "29 29")
 
     def test_a_prefix_with_a_quotation_mark(self):
         (self.root / "E").rename(self.root / 'a "b')

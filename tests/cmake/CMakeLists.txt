@@ -2,7 +2,18 @@ foreach(version IN ITEMS 3.21 system 4)
   foreach(
     subject
     IN
-    ITEMS cache modules inject vendored lookups choices differential history catalog linking
+    ITEMS
+      cache
+      modules
+      inject
+      vendored
+      lookups
+      choices
+      differential
+      history
+      catalog
+      linking
+      side_effects
   )
     add_script_test(cmake.${subject}.${version} test_${subject}.py cmake "TEST_CMAKE=${version}")
   endforeach()

@@ -3,7 +3,7 @@
 import unittest
 
 import rigs
-from harness import Scenario
+from harness import DETECT, Scenario
 
 PARTS = ("cuda-nvcc-impl", "cuda-cudart-dev", "cuda-cudart-static", "cuda-cccl", "cuda-nvml-dev", "cuda-nvrtc-dev",
          "cuda-driver-dev", "cudnn", "nccl")
@@ -86,6 +86,14 @@ class Toolkits(Scenario):
             with self.subTest(release):
                 self.detect("run", "--", "make", "-B", cwd=self.source, CONDA_PREFIX=toolkit(release))
                 self.expect(release, self.source / "app")
+
+    def test_a_makefile_keeps_the_usual_toolkit_for_a_library_that_ours_lacks(self):
+        self.write("local/cuda/lib64/libcusolver.so", "")
+        for library, expected in (("cudart", toolkit("12.9")), ("cusolver", "/usr/local/cuda")):
+            self.write("source/Makefile", f"CUDA_HOME ?= /usr/local/cuda\nLIBS = -l{library}\nall:\n\t@echo $(CUDA_HOME)\n")
+            done = self.run_command("unshare", "-rm", "sh", "-c", f'mount --bind ../local /usr/local && "{DETECT}" run -- make',
+                                    cwd=self.source, CONDA_PREFIX=toolkit("12.9"))
+            self.assertEqual(done.stdout, f"{expected}\n")
 
     def test_nvshmem_whose_config_file_names_a_library_that_is_not_installed(self):
         self.write("source/main.cu", SHMEM)

@@ -1,17 +1,34 @@
 # A call of find_path(), find_file() or find_library() that may be for one of our packages. These
 # functions are called from the stand-ins of commands.cmake, and use their variables.
 
-# Copies the caller's arguments after the first to _cd_argument_<n>, and gives code that passes each
-# of those on exactly as it came.
+# Copies the caller's arguments after the first to _cd_argument_1 and so on, up to
+# _cd_count_of_arguments, and gives code that passes each of those on exactly as it came.
 macro(_clusterdetect_quote_arguments result)
   set(${result} "")
+  set(_cd_count_of_arguments 0)
+  get_property(_cd_replacements GLOBAL PROPERTY ClusterDetect__run_REPLACEMENTS)
   set(_cd_index 1)
   while(_cd_index LESS ARGC)
     set(_cd_source ARGV${_cd_index})
-    set(_cd_argument_${_cd_index} "${${_cd_source}}")
-    string(APPEND ${result} " \"\${_cd_argument_${_cd_index}}\"")
+    set(_cd_place "${${_cd_source}}")
+    _clusterdetect_add_argument(${result} _cd_place)
+    # A file that the project expects beside our answer may lie beside its own result.
+    foreach(_cd_ours IN LISTS _cd_replacements)
+      string(FIND "${_cd_place}/" "${_cd_ours}/" _cd_position)
+      if(_cd_position EQUAL 0)
+        get_property(_cd_own GLOBAL PROPERTY "ClusterDetect__run_REPLACED_BY_${_cd_ours}")
+        string(REPLACE "${_cd_ours}" "${_cd_own}" _cd_own "${_cd_place}")
+        _clusterdetect_add_argument(${result} _cd_own)
+      endif()
+    endforeach()
     math(EXPR _cd_index "${_cd_index} + 1")
   endwhile()
+endmacro()
+
+macro(_clusterdetect_add_argument code variable)
+  math(EXPR _cd_count_of_arguments "${_cd_count_of_arguments} + 1")
+  set(_cd_argument_${_cd_count_of_arguments} "${${variable}}")
+  string(APPEND ${code} " \"\${_cd_argument_${_cd_count_of_arguments}}\"")
 endmacro()
 
 # What CMake's own command finds, with the groups of default places named by `ARGN` turned off.
@@ -111,7 +128,6 @@ function(_clusterdetect_answer_lookup _cd_command)
   )
     return()
   endif()
-  math(EXPR _cd_count_of_arguments "${_cd_index} - 1")
   _clusterdetect_owner_of_preset(_cd_preset_owner)
   _clusterdetect_describe_lookup(${_cd_command} _cd_details)
   _clusterdetect_wanted_version(_cd_wanted)

@@ -19,6 +19,23 @@ function(_clusterdetect_keep name record)
   endif()
 endfunction()
 
+# From now on, a lookup that names the directory `ours` also tries `own`, which it replaced.
+function(_clusterdetect_keep_directory ours own)
+  get_property(_cd_is_known GLOBAL PROPERTY "ClusterDetect__run_REPLACED_BY_${ours}" SET)
+  if(NOT _cd_is_known)
+    set_property(GLOBAL APPEND PROPERTY ClusterDetect__run_REPLACEMENTS "${ours}")
+    set_property(GLOBAL PROPERTY "ClusterDetect__run_REPLACED_BY_${ours}" "${own}")
+    string(REGEX REPLACE "[][^$.*+?|()\\]" "\\\\\\0" _cd_pattern "${ours}")
+    set_property(GLOBAL APPEND_STRING PROPERTY ClusterDetect__run_NAME_STARTS "|${_cd_pattern}")
+  endif()
+endfunction()
+
+# `views` is a quoted argument.
+function(_clusterdetect_mend_installs views)
+  install(CODE "set(ClusterDetect__VIEWS ${views})" ALL_COMPONENTS)
+  install(SCRIPT "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/installed_files.cmake" ALL_COMPONENTS)
+endfunction()
+
 # USE_MPI and its kin mean what the project says, so no later request has them.
 function(_clusterdetect_leave_switches)
   get_property(_cd_switches GLOBAL PROPERTY ClusterDetect__SWITCHES)

@@ -23,6 +23,12 @@ function(_clusterdetect_install_watches)
   variable_watch(CMAKE_FIND_PACKAGE_NAME _clusterdetect_on_any_package)
   # CMake reads this for each new target, and projects hardly ever do.
   variable_watch(CMAKE_NO_SYSTEM_FROM_IMPORTED _clusterdetect_on_new_target)
+  # install() reads this one.
+  variable_watch(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME _clusterdetect_on_install)
+endfunction()
+
+function(_clusterdetect_on_install)
+  set_property(GLOBAL PROPERTY ClusterDetect__run_INSTALLS TRUE)
 endfunction()
 
 # Adds what every such question has. `_cd_subject` makes its name the same in each configure.

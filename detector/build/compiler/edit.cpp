@@ -8,7 +8,9 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <utility>
 
+#include "build/compiler/bystanders.h"
 #include "build/compiler/journal.h"
 #include "core/base/path.h"
 
@@ -140,6 +142,7 @@ class Editor {
       if (!is_named || file.empty() ||
           (!named.empty() && !is_within(named, toolkit.toolkit_dirs[0])))
         continue;
+      our_libraries_.push_back(file);
       is_shared = is_shared || (contains(file, ".so") && !contains(file, "/stubs/"));
       if (!named.empty()) continue;
       line_.arguments[library.at] = {file, true};
@@ -247,6 +250,7 @@ class Editor {
         add_once(edit_.missing, package.name);
       }
     }
+    if (!added_run_path_.empty()) protect_bystanders();
     if (uses_a_package) help_condas_linker();
   }
 
@@ -255,6 +259,7 @@ class Editor {
     for (const auto& library : mentions) {
       const std::string file = file_for(package, library);
       if (file.empty()) continue;
+      our_libraries_.push_back(file);
       const std::string named = named_directory_of(library);
       if (!is_system(parent_of(file)) || (!named.empty() && !is_system(named))) {
         // For the linker, so that an earlier -x does not make it a source.
@@ -265,6 +270,7 @@ class Editor {
       if (ends_with(file, ".a") == package.is_static()) last = library.at;
     }
     if (!last) return;
+    append(our_libraries_, package.needs);
     for (const auto& need : package.needs) {
       if (!line_.is_static || !contains(need, ".so"))
         insert(*last + 1, need[0] == '-' ? Strings{need} : Strings{"-Xlinker", need});
@@ -291,8 +297,53 @@ class Editor {
       if (std::any_of(line_.run_path.begin(), rival, is_it) || has(added_run_path_, directory))
         continue;
       added_run_path_.push_back(directory);
+      run_path_start_ = std::min(run_path_start_, at);
       insert(at, {"-Xlinker", "-rpath", "-Xlinker", directory});
     }
+  }
+
+  // The shared library that the linker takes for a word; empty if it takes none that we can see.
+  [[nodiscard]] std::string shared_file_of(const LinkedName& library) const {
+    if (!library.path.empty() || library.wants_archive) return library.path;
+    Strings directories = {named_directory_of(library)};
+    append(directories, plan_.system_dirs);
+    for (const auto& directory : directories) {
+      std::string file = directory + "/" + library.file_names()[0];
+      if (!directory.empty() && exists(file)) return file;
+    }
+    return {};
+  }
+
+  // Puts directories before ours, so that the command's other libraries load as they were linked.
+  void protect_bystanders() {
+    Host host{Machine()};
+    RunPath ours(host);
+    ours.add_directories(added_run_path_);
+    ours.add_libraries(our_libraries_);
+    Strings first;
+    Variables cornered;
+    for (const auto& library : line_.libraries) {
+      const auto bystander = ours.bystander(shared_file_of(library));
+      const auto comes_first = [&](const SearchDir& entry) {
+        return entry.at < run_path_start_ && exists(entry.path + "/" + bystander->soname);
+      };
+      if (!bystander || std::any_of(line_.run_path.begin(), line_.run_path.end(), comes_first))
+        continue;
+      if (is_within(bystander->file, plan_.project)) {
+        // It is not in its final place, but will be installed with the program.
+        for (const char* place : {"$ORIGIN", "$ORIGIN/../lib", "$ORIGIN/../lib64"})
+          add_once(first, place);
+      } else if (bystander->protection == Protection::kOwnDirectory) {
+        add_once(first, parent_of(bystander->file));
+      } else if (bystander->protection == Protection::kLink && bystander->is_harmed(host)) {
+        cornered[bystander->soname] = bystander->file;
+      }
+    }
+    if (!cornered.empty()) first.push_back(directory_of_links(plan_.views, cornered));
+    const auto added = std::exchange(before_[run_path_start_], {});
+    for (const auto& directory : first)
+      insert(run_path_start_, {"-Xlinker", "-rpath", "-Xlinker", directory});
+    before_[run_path_start_].insert(before_[run_path_start_].end(), added.begin(), added.end());
   }
 
   // conda's Python links with an ld that does not look in the system's directories for needs.
@@ -314,7 +365,9 @@ class Editor {
   std::vector<std::vector<Argument>> before_;  // what is to go before each argument, and at the end
   std::vector<SearchDir> include_path_;
   std::optional<std::string> source_text_;
+  Strings our_libraries_;
   Strings added_run_path_;
+  std::size_t run_path_start_ = SIZE_MAX;  // the argument that the first of those goes before
   Edit edit_;
 };
 

@@ -48,6 +48,7 @@ struct PlannedPackage {
 
 struct Plan {
   std::string directory;  // not stored
+  std::string project;    // the real path of where `detect run` was started
   std::string views;      // the directory that holds every view
   std::string emulation;  // ld's name for the target
   std::string sysroot;

@@ -112,14 +112,14 @@ std::string advice_to_install(const Inputs& inputs, const std::string& soname) {
     if (provider.stem != stem) continue;
     const bool is_cudas = *provider.wheel != '\0' && !major.empty();
     if (is_cudas && (environments.conda.empty() || !environments.virtualenv.empty())) {
-      const std::string release = split(major, ".")[0];
+      const std::string release = major_of(major);
       return compare_versions(release, "13") < 0
                  ? fmt::format("pip install {}-cu{}", provider.wheel, release)
                  : fmt::format("pip install '{}=={}.*'", provider.wheel, release);
     }
     if (!environments.conda.empty()) {
       return fmt::format("conda install -c conda-forge {}{}", provider.conda,
-                         is_cudas ? "=" + split(major, ".")[0] : "");
+                         is_cudas ? "=" + major_of(major) : "");
     }
   }
   if (const Package* package = package_of_soname(soname)) {

@@ -6,6 +6,7 @@
 #include "build/lookups/compiling.h"
 #include "build/lookups/default_entries.h"
 #include "build/lookups/find_commands.h"
+#include "build/lookups/neighbours.h"
 #include "build/lookups/packages.h"
 #include "build/lookups/run_paths.h"
 #include "build/lookups/toolkit_libraries.h"
@@ -47,6 +48,7 @@ void start_configure(Project& project) {
 }
 
 LinkedLookups arrange_targets(Project& project, Targets& targets) {
+  link_neighbours(project, targets);
   LinkedLookups linked = arrange_links(project, targets);
   arrange_includes(project, targets, linked);
   arrange_run_paths(project, targets, linked);
@@ -76,6 +78,7 @@ void finish_configure(Project& project) {
     project.reply().call(
         "revise", {lookup.variable, lookup.value, directory_behind_view(project, lookup.value)});
   }
+  if (!project.detail("installs").empty()) keep_views_out_of_installs(project);
   write_default_entries(project);
   report_usage(project, linked);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "build/lookups/answers.h"
+#include "build/lookups/neighbours.h"
 #include "build/lookups/view.h"
 #include "core/base/path.h"
 
@@ -237,6 +238,7 @@ void answer_find_command(Project& project) {
       if (claim != Claim::kPreset && (claim != Claim::kInherited || answered.value != value)) {
         project.reply().call("answer", {answered.value, answered.copy->origin});
         project.reply().call("keep", {answered.variable, record_to_keep(project, answered)});
+        keep_replaced_directory(project, answered);
       }
       return;
     }

@@ -39,7 +39,7 @@ std::string version_of_module(Host& host, const Install& copy, const std::string
       read_pkg_config(host, parent_of(copy.library) + "/pkgconfig", module).version;
   if (!stated.empty()) return stated;
   const std::string file = name_of(host.real_path(copy.library));
-  std::string in_name = contains(file, ".so.") ? file.substr(file.find(".so.") + 4) : "";
+  std::string in_name = so_suffix_of(file);
   if (split(in_name, ".").size() == 4) return in_name;
   return copy.version.empty() ? "0" : copy.version;
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "core/base/path.h"
+#include "core/render/cmake.h"
 #include "core/resolve/headers.h"
 
 namespace clusterdetect {
@@ -19,11 +20,11 @@ void link_once(const std::string& target, const fs::path& link) {
   fs::create_symlink(target, link);
 }
 
-void link_headers(Host& host, const Package& package, const std::string& from,
-                  const std::string& to) {
-  fs::create_directories(to);
-  for (const auto& name : header_names(host, package, from))
-    link_once(join_path(from, name), fs::path(to) / name);
+// A link for each file, because install(DIRECTORY) would not follow a link to a directory.
+void link_files(Host& host, const std::string& from, const std::string& to, int depth_left = 8) {
+  if (depth_left == 0 || !host.is_directory(from)) return link_once(from, to);
+  for (const auto& name : host.list(from))
+    link_files(host, join_path(from, name), join_path(to, name), depth_left - 1);
 }
 
 bool is_among_headers(const Package& package, const std::string& name) {
@@ -42,8 +43,12 @@ View::View(Project& project, const Package& package, const Install& install,
           short_hash(fingerprint_of(host, package, install) + underlay);
   link_once(install.include_dir, root_ + "/real/include");
   link_once(parent_of(install.library), root_ + "/real/lib");
-  link_headers(host, package, install.include_dir, include());
-  link_headers(host, package, install.include_dir, first());
+  fs::create_directories(include());
+  fs::create_directories(first());
+  for (const auto& name : header_names(host, package, install.include_dir)) {
+    link_files(host, join_path(install.include_dir, name), join_path(include(), name));
+    link_once(join_path(install.include_dir, name), join_path(first(), name));
+  }
   for (const auto& name : underlay.empty() ? Strings{} : host.list(underlay)) {
     if (!is_among_headers(package, name))
       link_once(join_path(underlay, name), include() + "/" + name);
@@ -59,12 +64,15 @@ View::View(Project& project, const Package& package, const Install& install,
   }
 }
 
-std::string directory_of_links(Project& project, const Variables& files) {
-  std::string all;
-  for (const auto& file : files) all += file.second + "\n";
-  std::string directory = project.views_dir() + "/libraries-" + short_hash(all);
-  for (const auto& [name, file] : files) link_once(file, join_path(directory, name));
-  return directory;
+void keep_views_out_of_installs(Project& project) {
+  Strings views;
+  for (const auto& name : project.host().list(project.views_dir())) {
+    const std::string view = join_path(project.views_dir(), name);
+    const auto has_it = [&view](const Lookup& lookup) { return is_within(lookup.value, view); };
+    if (std::any_of(project.lookups().begin(), project.lookups().end(), has_it))
+      views.push_back(view);
+  }
+  if (!views.empty()) project.reply().call("mend_installs", {cmake_quote(join(views, ";"))});
 }
 
 bool has_other_headers(Host& host, const Package& package, const std::string& directory) {

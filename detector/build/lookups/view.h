@@ -25,8 +25,8 @@ class View {
   std::string root_;
 };
 
-// A directory in the build tree that has these files under these names, and nothing else.
-std::string directory_of_links(Project& project, const Variables& files);
+// Has the install script mend what the project copies from a view, or writes about one.
+void keep_views_out_of_installs(Project& project);
 
 // True if an include directory has more than the package's own headers.
 bool has_other_headers(Host& host, const Package& package, const std::string& directory);

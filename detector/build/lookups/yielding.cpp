@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "build/lookups/answers.h"
+#include "build/lookups/run_paths.h"
 #include "core/base/path.h"
 #include "core/policy/cautions.h"
 
@@ -46,6 +47,22 @@ std::string conflict_with_loader(Project& project, const Target& target, const L
   return {};
 }
 
+// The links that protect a bystander in the build tree are of no use to an installed program.
+std::string conflict_with_bystander(Project& project, const Targets& targets, const Target& target,
+                                    const Lookup& ours) {
+  RunPath run_path(project.host());
+  add_to_run_path(project, ours, run_path);
+  for (const auto& bystander : bystanders_of(project, targets, target, run_path)) {
+    const bool is_replaced =
+        bystander.protection == Protection::kNone ||
+        (bystander.protection == Protection::kLink && !project.detail("installs").empty());
+    if (is_replaced && bystander.is_harmed(project.host()))
+      return "a run path to it would load " + bystander.substitute + ", which lacks symbols of " +
+             bystander.file;
+  }
+  return {};
+}
+
 // A header that we answered must not meet a library that the project names by its path.
 void yield_to_named_paths(Project& project, const LinkedLookups& linked, const Package& package) {
   std::string named;
@@ -76,6 +93,7 @@ bool yield_to_run_paths(Project& project, const Targets& targets, const LinkedLo
       if (!is_ours_to_arrange(project, lookup) || !lookup.own_copy) continue;
       std::string conflict = conflict_with_neighbour(project, lookup, links);
       if (conflict.empty()) conflict = conflict_with_loader(project, *target, lookup);
+      if (conflict.empty()) conflict = conflict_with_bystander(project, targets, *target, lookup);
       if (!conflict.empty() && !is_beyond_recall(targets, lookup.file) &&
           withdraw_answers(project, lookup.described(), conflict))
         return true;

@@ -129,7 +129,7 @@ void add_once(Strings& items, const std::string& item) {
 }
 
 // By the edit distance, in which a swap of two neighbours is one edit.
-std::string closest_word(std::string_view typed, const Strings& known) {
+std::string suggestion_for(std::string_view typed, const Strings& known) {
   const std::string a = lower(typed.substr(0, 64));
   std::size_t fewest = a.size() < 6 ? 2 : 3;
   std::string closest;
@@ -151,7 +151,7 @@ std::string closest_word(std::string_view typed, const Strings& known) {
     fewest = edits.back().back();
     closest = word;
   }
-  return closest;
+  return closest.empty() ? "" : "; did you mean '" + closest + "'?";
 }
 
 std::string with_backslashes(std::string_view text, std::string_view special) {
@@ -168,11 +168,6 @@ std::string so_suffix_of(const std::string& name) {
   return at == std::string::npos ? "" : name.substr(at + 4);
 }
 
-std::string suggestion_for(std::string_view typed, const Strings& known) {
-  const std::string meant = closest_word(typed, known);
-  return meant.empty() ? "" : "; did you mean '" + meant + "'?";
-}
-
 std::optional<std::uint64_t> leading_number(std::string_view text) {
   std::uint64_t number = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return {};
@@ -187,6 +182,10 @@ std::string leading_version(std::string_view text) {
     ++end;
   }
   return std::string(text.substr(0, end));
+}
+
+std::string major_of(std::string_view version) {
+  return std::string(version.substr(0, version.find('.')));
 }
 
 int compare_versions(std::string_view a, std::string_view b) {

@@ -30,9 +30,7 @@ void append(Strings& items, const Strings& more);
 // Appends the item unless it is empty or already there.
 void add_once(Strings& items, const std::string& item);
 
-// The known word that `typed` is most likely a slip for; empty if none is close.
-std::string closest_word(std::string_view typed, const Strings& known);
-// "; did you mean 'NCCL'?", or nothing.
+// "; did you mean 'NCCL'?" with the known word that `typed` is most likely a slip for, or nothing.
 std::string suggestion_for(std::string_view typed, const Strings& known);
 
 // Puts a backslash before each of the `special` characters.
@@ -44,6 +42,8 @@ std::string so_suffix_of(const std::string& name);
 std::optional<std::uint64_t> leading_number(std::string_view text);
 // "4.1.7" of "4.1.7rc1"; empty if the text does not start with a digit.
 std::string leading_version(std::string_view text);
+// "12" of "12.9.79"; empty if the text is.
+std::string major_of(std::string_view version);
 // Negative, zero or positive. Missing parts count as 0, so 2.18 equals 2.18.0.
 int compare_versions(std::string_view a, std::string_view b);
 

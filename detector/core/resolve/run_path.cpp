@@ -5,13 +5,10 @@
 #include "core/base/path.h"
 
 namespace clusterdetect {
-namespace {
 
 std::string driver_word(const std::string& text) {
   return with_backslashes(text, " \t\\%|\"'#");
 }
-
-}  // namespace
 
 bool runs_elsewhere(Finder& finder, const Install& install) {
   return finder.toolchain().is_cross || is_within(install.binary, finder.toolchain().sysroot);

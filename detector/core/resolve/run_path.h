@@ -12,6 +12,9 @@ bool runs_elsewhere(Finder& finder, const Install& install);
 // cannot.
 void put_run_path_first(Finder& finder, const Strings& libraries, Install& install);
 
+// Text as one word of a GCC spec file or a Clang configuration file.
+std::string driver_word(const std::string& text);
+
 // A file that makes a compiler driver begin the run path. Options cannot, since they follow the
 // build's flags. Its text is `start`, a word for each directory, and `end`.
 struct DriverFile {

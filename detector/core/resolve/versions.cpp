@@ -18,8 +18,7 @@ std::string version_of_library(Host& host, const Package& package, const std::st
   if (!package.search_hints.pkg_config_names.empty())
     return pkg_config_version(host, package, path);
   const std::string name = name_of(host.real_path(path));
-  const std::string ending =
-      leading_version(name.substr(std::min(name.find(".so.") + 4, name.size())));
+  const std::string ending = leading_version(so_suffix_of(name));
   return contains(ending, ".") ? ending : "";
 }
 

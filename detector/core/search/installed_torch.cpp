@@ -11,7 +11,7 @@ namespace {
 std::string python_constant(const std::string& text, const std::string& name) {
   for (const auto& line : split(text, "\n")) {
     const auto equals = line.find('=');
-    if (equals == std::string::npos || split(line, ": =")[0] != name) continue;
+    if (equals == std::string::npos || line.substr(0, line.find_first_of(": =")) != name) continue;
     const Strings quoted = split(line.substr(equals + 1), "'\" ");
     return quoted.empty() || quoted[0] == "None" ? "" : quoted[0];
   }
@@ -26,7 +26,7 @@ void read_libtorch(Host& host, InstalledTorch& torch) {
   const std::string cuda = torch.root + "/lib/libc10_cuda.so";
   for (const auto& need : host.is_file(cuda) ? read_binary(host, cuda).needed : Strings{}) {
     if (starts_with(need, "libcudart") && contains(need, ".so."))
-      torch.cuda = split(so_suffix_of(need), ".")[0];
+      torch.cuda = major_of(so_suffix_of(need));
   }
 }
 

@@ -11,10 +11,6 @@
 namespace clusterdetect {
 namespace {
 
-std::string major_of(const std::string& version) {
-  return version.substr(0, version.find('.'));
-}
-
 // "12.9.79" of libcudart.so.12.9.79. A wheel has only libcudart.so.12.
 std::string runtime_version(Host& host, const std::string& library) {
   return leading_version(so_suffix_of(name_of(host.real_path(library))));

@@ -33,8 +33,7 @@ std::vector<Strings> cuda_header_choices(Finder& finder, const Install& install)
 
 std::string cuda_headers_advice(Finder& finder, const Install& install) {
   const auto built_for = install.details.find("cuda");
-  const std::string major =
-      built_for == install.details.end() ? "" : split(built_for->second, ".")[0];
+  const std::string major = built_for == install.details.end() ? "" : major_of(built_for->second);
   std::string otherwise = "set CUDAToolkit_ROOT to a whole CUDA toolkit";
   if (major.empty() || compare_versions(major, "12") < 0) return otherwise;
   if (name_of(parent_of(install.prefix)) == "nvidia") {
@@ -89,10 +88,10 @@ void check_cuda_major(Finder& finder, const Package& package, Install& install,
       toolkit.is_chosen || (follows_torch && finder.is_asked_for(package_named("Torch", "")));
   if (!is_binding && install.tier < Tier::kToolkit) return install.notes.push_back(detail);
   install.refuse(Reason::kCudaMismatch, detail,
-                 advice_for_major(finder, package, install, split(wanted, ".")[0]) +
+                 advice_for_major(finder, package, install, major_of(wanted)) +
                      (follows_torch ? ""
-                                    : ", or set CUDAToolkit_ROOT to a CUDA " +
-                                          split(built_for, ".")[0] + " toolkit"));
+                                    : ", or set CUDAToolkit_ROOT to a CUDA " + major_of(built_for) +
+                                          " toolkit"));
 }
 
 void add_cuda_headers(Finder& finder, const Package& package, Install& install) {

@@ -46,9 +46,8 @@ std::string cuda_built_for(Finder& finder, const Package& package, const Install
 void inspect_cuda_library(Finder& finder, const Package& package, Install& install) {
   read_described_version(finder.host(), package, install);
   const std::string& soname = finder.loader().binary(install.binary).soname;
-  const auto ending = soname.find(".so.");
-  if (ending != std::string::npos && !install.version.empty() &&
-      leading_number(soname.substr(ending + 4)) != leading_number(install.version)) {
+  if (!so_suffix_of(soname).empty() && !install.version.empty() &&
+      major_of(so_suffix_of(soname)) != major_of(install.version)) {
     return install.refuse(Reason::kVersionMismatch, join_path(install.include_dir, package.header) +
                                                         " is version " + install.version +
                                                         ", but the library is " + soname);
@@ -67,7 +66,7 @@ std::vector<Install> locate_for_toolkit(Finder& finder, const Package& package,
   for (Strings* subdirs :
        {&matching.search_hints.include_subdirs, &matching.search_hints.library_subdirs}) {
     for (auto& subdir : *subdirs)
-      subdir = replace_all(subdir, "*", split(finder.cuda().version, ".")[0]);
+      subdir = replace_all(subdir, "*", major_of(finder.cuda().version));
   }
   auto installs = locate_in_place(finder, matching, place);
   return !installs.empty() && installs[0].usable() ? installs

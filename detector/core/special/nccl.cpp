@@ -52,7 +52,7 @@ std::vector<Install> locate_nccl(Finder& finder, const Package& package, const P
   matching.prefix = join_path(parent_of(place.prefix), cuda + "/nccl");
   if (!cuda.empty() && !finder.host().is_directory(matching.prefix)) {
     const Strings of_major =
-        finder.host().glob(join_path(parent_of(place.prefix), split(cuda, ".")[0] + ".*/nccl"));
+        finder.host().glob(join_path(parent_of(place.prefix), major_of(cuda) + ".*/nccl"));
     if (!of_major.empty()) matching.prefix = of_major[0];
   }
   matching.origin = place.origin;

@@ -13,8 +13,7 @@ std::string release_part(const std::string& version) {
 // "44.0" of libibverbs.so.1.14.44.0: rdma-core's libraries end in its release.
 std::string rdma_core_version(Host& host, const std::string& library) {
   const std::string name = name_of(host.real_path(library));
-  const auto at = name.find(".so.");
-  return at == std::string::npos ? "" : release_part(name.substr(at + 4));
+  return release_part(so_suffix_of(name));
 }
 
 void inspect_rdma_core(Finder& finder, const Package& package, Install& install) {
