@@ -64,6 +64,10 @@ class Installing(Unedited):
         self.run_command("cp", hiredis, self.conda / "lib" / soname)
         self.check(body, "65 65", main=USES_HIREDIS + VERBS_MAIN)
 
+    def test_the_systems_copies_of_our_own_libraries_are_no_reason_to_yield(self):
+        self.layout('"E/lib/libmlx5.so" = { c = "", soname = "libmlx5.so" }')
+        self.check("add_executable(app main.c)\ntarget_link_libraries(app mlx5 ibverbs)\ninstall(TARGETS app)", "65 65", main=VERBS_MAIN)
+
 
 class Neighbours(Unedited):
     def setUp(self):

@@ -11,12 +11,9 @@
 namespace clusterdetect {
 namespace {
 
-// Its symbols and symbol versions. Templates and the linker's own symbols come and go with the
-// toolchain, and their names start with an underscore.
-std::set<std::string> interface_of(Host& host, const std::string& library) {
-  const Strings versions = read_binary(host, library).versions_defined;
-  std::set<std::string> names(versions.begin(), versions.end());
-  names.erase(read_binary(host, library).soname);
+// Templates and the linker's own symbols come and go with the toolchain, and so are left out.
+std::set<std::string> symbols_of(const std::string& library) {
+  std::set<std::string> names;
   try {
     File file(library);
     const Elf elf(file, {0, file.size()});
@@ -30,9 +27,18 @@ std::set<std::string> interface_of(Host& host, const std::string& library) {
   return names;
 }
 
+std::set<std::string> versions_of(Host& host, const std::string& library) {
+  const Binary binary = read_binary(host, library);
+  std::set<std::string> versions(binary.versions_defined.begin(), binary.versions_defined.end());
+  versions.erase(binary.soname);
+  return versions;
+}
+
+// Symbol versions are a library's own word on its interface, so they decide where it has any.
 bool falls_short_of(Host& host, const std::string& library, const std::string& model) {
-  const auto offered = interface_of(host, library);
-  const auto expected = interface_of(host, model);
+  const bool has_versions = !versions_of(host, model).empty();
+  const auto offered = has_versions ? versions_of(host, library) : symbols_of(library);
+  const auto expected = has_versions ? versions_of(host, model) : symbols_of(model);
   return !std::includes(offered.begin(), offered.end(), expected.begin(), expected.end());
 }
 

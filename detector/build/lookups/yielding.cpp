@@ -56,7 +56,7 @@ std::string conflict_with_bystander(Project& project, const Targets& targets, co
     const bool is_replaced =
         bystander.protection == Protection::kNone ||
         (bystander.protection == Protection::kLink && !project.detail("installs").empty());
-    if (is_replaced && bystander.is_harmed(project.host()))
+    if (is_replaced && !library_named(bystander.soname) && bystander.is_harmed(project.host()))
       return "a run path to it would load " + bystander.substitute + ", which lacks symbols of " +
              bystander.file;
   }
