@@ -1,19 +1,21 @@
 """Times detection beside its yardsticks, in turns within one run. Prints Markdown tables.
 
-Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure command loads builds projects audit vendored scale
+Usage: detection.py BUILD_TREE [SECTION...]   Sections: configure profile command loads builds projects audit vendored scale
 Verbs and MPI are the machine's own. Gloo and NCCL are too if CMAKE_PREFIX_PATH leads to both;
-otherwise small ones are compiled. LARGE_LIBRARY names further files for `loads`, and REAL_PROJECT the
-sources of a CMake project with its arguments.
+otherwise small ones are compiled. LARGE_LIBRARY names further files for `loads`, and each line of
+REAL_PROJECTS the sources of a CMake project with its arguments.
 """
 
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -71,6 +73,10 @@ def make_install(prefix: Path, members: int = 1, megabytes: int = 0) -> str:
     return str(prefix)
 
 
+def fresh_build(sources: str, tree: str) -> Words:
+    return ["sh", "-c", f"rm -rf {tree} && cmake -GNinja -B {tree} -S {sources} && ninja -C {tree}"]
+
+
 class Bench:
     def __init__(self, build: Path, scratch: Path) -> None:
         self.detect = build / "bin/detect"
@@ -112,6 +118,36 @@ class Bench:
         for label, above, below in (("include / floor", "include", "floor"), ("tuned / ours", "tuned", "targets"), ("usual / ours", "usual", "targets")):
             rows.append([f"**{label}**", *(f"{a / b:.1f}x" for a, b in zip(times[above], times[below]))])
         table(["In a configure", "first", "repeat"], *rows)
+
+    def profile(self) -> None:
+        """What the include would cost if the probe were free, and where the probe's own time goes."""
+        probe = "libexec/ClusterDetect/probe"
+        real, idle = self.detect.parents[1], self.scratch / "idle-probe"
+        shutil.copytree(real / "share", idle / "share")
+        (idle / probe).parent.mkdir(parents=True)
+        self.first_and_repeat("include")
+        request = shutil.copy(self.scratch / "tree/CMakeFiles/ClusterDetect/request", idle)
+        reply = ",".join(map(str, run([real / probe, "include", request]).encode()))
+        run(["cc", "-static", "-xc", "-", "-o", idle / probe],
+            f"#include <unistd.h>\nchar reply[] = {{{reply}}};\nint main(void) {{ return write(1, reply, sizeof reply) < 0; }}")
+
+        def configure(route: str, prefix: Path) -> Callable[[], float]:
+            def once() -> float:
+                self.modules = prefix / "share/cmake/ClusterDetect"
+                return self.first_and_repeat(route)[1]
+
+            return once
+
+        times = in_turns({"the floor": configure("floor", real),
+                          "the include, with a probe that only prints a recorded reply": configure("include", idle),
+                          "the include": configure("include", real)}, 21)
+        runs, before = 2000, resource.getrusage(resource.RUSAGE_CHILDREN)
+        in_turns({"": timer([real / probe, "include", request])}, runs)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        times["the probe's time in the kernel"] = (after.ru_stime - before.ru_stime) * 1000 / runs
+        times["the probe's time in its own code"] = (after.ru_utime - before.ru_utime) * 1000 / runs
+        table(["In a repeat configure", "time", "against the floor"],
+              *([label, f"{ms:.1f} ms", f"{ms / times['the floor']:.1f}x"] for label, ms in times.items()))
 
     def vendored(self) -> None:
         shared = str(self.scratch / "probe-cache")
@@ -179,8 +215,8 @@ class Bench:
         ways: dict[str, Words] = {"plain": [], "ours": wrapper}
         work: dict[str, tuple[Callable[[str], Words], int]] = {
             "2,000 lookups that are not ours, repeat configure": (lambda tree: ["cmake", "-S", foreign, "-B", foreign / tree], 15)}
-        if real := os.environ.get("REAL_PROJECT"):
-            work["a real project's configure and build"] = (lambda tree: ["sh", "-c", f"rm -rf {tree} && cmake -GNinja -B {tree} -S {real} && ninja -C {tree}"], 5)
+        for real in os.environ.get("REAL_PROJECTS", "").splitlines():
+            work[f"configure and build of {real.split()[0]}"] = (partial(fresh_build, real), 5)
         rows = []
         for label, (command, rounds) in work.items():
             times = in_turns({name: timer([*words, *command(name)]) for name, words in ways.items()}, rounds)
@@ -262,7 +298,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="b", dir="/tmp") as scratch:
         os.chdir(scratch)
         bench = Bench(build, Path(scratch))
-        sections = {"configure": bench.configure, "command": bench.command, "loads": bench.loads, "builds": bench.builds,
+        sections = {"configure": bench.configure, "profile": bench.profile, "command": bench.command, "loads": bench.loads, "builds": bench.builds,
                     "projects": bench.projects, "audit": bench.audit, "vendored": bench.vendored, "scale": bench.scale}
         for name in sys.argv[2:] or sections:
             sections[name]()

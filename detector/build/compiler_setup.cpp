@@ -45,6 +45,7 @@ class Planner {
     Plan& plan = setup_.plan;
     const Strings on_path = compilers_on_path();
     const auto wrapped = named_compilers();
+    link_views();
     // Build trees refer to this directory for good, so it is named by what it holds.
     plan.directory = plans_in(state_) + "/" + short_hash(stand_in_ + format_plan(plan));
     const std::string& directory = plan.directory;
@@ -145,6 +146,30 @@ class Planner {
     }
   }
 
+  void link_views() {
+    Variables merged;
+    Strings views;
+    bool has_clash = false;
+    for (const auto& planned : setup_.plan.packages) {
+      if (planned.view.empty()) continue;
+      views.push_back(planned.view);
+      const Package& package = *report_.outcome(lower(planned.name))->package;
+      for (const auto& name : header_names(host_, package, planned.include_dir)) {
+        const std::string header = join_path(planned.include_dir, name);
+        setup_.links[join_path(planned.view, name)] = header;
+        const auto clashes = [&name](const auto& other) {
+          return is_within(name, other.first) || is_within(other.first, name);
+        };
+        has_clash = has_clash || std::any_of(merged.begin(), merged.end(), clashes);
+        merged[name] = header;
+      }
+    }
+    if (has_clash || views.size() < 2) return;
+    setup_.plan.merged_view = setup_.plan.views + "/all-" + short_hash(join(views, ":"));
+    for (const auto& [name, header] : merged)
+      setup_.links[join_path(setup_.plan.merged_view, name)] = header;
+  }
+
   void add_package(const Outcome& outcome, const PlannedPackage& planned) {
     const Package& package = *outcome.package;
     const Install& install = *outcome.chosen;
@@ -154,8 +179,6 @@ class Planner {
     }
     add_wrappers(install);
     if (planned.view.empty()) return;
-    for (const auto& name : header_names(host_, package, install.include_dir))
-      setup_.links[join_path(planned.view, name)] = join_path(install.include_dir, name);
     // The system's own .pc files are found anyway.
     if (is_system_prefix(install.prefix)) return;
     for (const auto& [name, text] : pc_files_for(host_, report_, outcome, planned))
@@ -191,18 +214,19 @@ class Planner {
 
   void add_views() {
     Strings views;
-    Strings flags;
     Strings before_exported;  // CPATH comes before all of those
     for (const auto& planned : setup_.plan.packages) {
       if (planned.view.empty()) continue;
       views.push_back(planned.view);
-      append(flags, {"-isystem", shell_quote(planned.view)});
       for (const auto& directory : inputs_.paths(inputs_.environment("CPATH"))) {
         if (host_.is_file(join_path(directory, planned.header)))
           add_once(before_exported, planned.view);
       }
     }
     if (views.empty()) return;
+    if (!setup_.plan.merged_view.empty()) views = {setup_.plan.merged_view};
+    Strings flags;
+    for (const auto& view : views) append(flags, {"-isystem", shell_quote(view)});
     for (const char* name : {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
       prepend(name, join(views, ":"), ":");
     prepend("CPPFLAGS", join(flags, " "), " ");

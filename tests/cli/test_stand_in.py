@@ -112,6 +112,16 @@ class StandIn(Scenario):
                   "mkdir -p prefix/bin prefix/lib", "mv app prefix/bin", "mv libmine.so prefix/lib")
         self.assertEqual(self.run_command("prefix/bin/app").stdout, "29 29")
 
+    def test_the_summary_names_a_copy_once_however_it_was_reached(self):
+        done = self.make("/usr/bin/gcc other.c -lm -libverbs -o one", "cc other.c -lm -lnccl -libverbs -o two", "/usr/bin/gcc other.c -lm -libverbs -o three")
+        self.assertEqual(done.stderr.count("IBVerbs"), 1, done.stderr)
+        self.assertNotIn("/../", done.stderr)
+
+    def test_all_views_cost_a_compile_one_include_directory(self):
+        self.layout('"E" = { install = "verbs" }')
+        for compiler in ("cc", "/usr/bin/gcc"):
+            self.assertEqual(self.make(f"{compiler} -E -Wp,-v main.c -o main.i").stderr.count("/views/"), 1)
+
     def test_a_prefix_with_a_quotation_mark(self):
         (self.root / "E").rename(self.root / 'a "b')
         self.make("cc main.c -lnccl -o app", CONDA_PREFIX=self.root / 'a "b')

@@ -6,23 +6,6 @@
 cmake_policy(SET CMP0053 NEW)
 cmake_policy(SET CMP0054 NEW)
 
-# Calls CMake's own command with the arguments of the function that this is used in.
-macro(_clusterdetect_look_up _cd_command)
-  set(_cd_is_busy TRUE)
-  set(_cd_before "${${_cd_variable}}")
-  get_property(_cd_pattern GLOBAL PROPERTY ClusterDetect__run_NAME_STARTS)
-  list(LENGTH _cd_arguments _cd_count)
-  # Expanding a list would lose an empty argument, and split one that has a semicolon.
-  if(_cd_count EQUAL ARGC AND NOT _cd_arguments MATCHES ";;|;$|[[\\]|${_cd_pattern}")
-    cmake_language(CALL __${_cd_command} ${_cd_arguments})
-  else()
-    _clusterdetect_look_up_with_care(${_cd_command})
-  endif()
-  if(NOT "x${${_cd_variable}}" STREQUAL "x${_cd_before}")
-    _clusterdetect_hand_result_up()
-  endif()
-endmacro()
-
 macro(_clusterdetect_look_up_with_care _cd_command)
   _clusterdetect_load(run/find)
   _clusterdetect_quote_arguments(_cd_quoted)
@@ -50,38 +33,41 @@ macro(_clusterdetect_hand_result_up)
   endif()
 endmacro()
 
+# A project may make thousands of lookups, so each stand-in has this code itself, and calls nothing
+# of ours for most. Expanding a list would lose an empty argument, and split one with a semicolon.
+set(
+  _clusterdetect_body
+  [=[
+  set(_cd_is_busy TRUE)
+  set(_cd_before "${${_cd_variable}}")
+  get_property(_cd_pattern GLOBAL PROPERTY ClusterDetect__run_NAME_STARTS)
+  list(LENGTH ARGV _cd_count)
+  if(_cd_count EQUAL ARGC AND NOT ARGV MATCHES "${_cd_pattern}")
+    __@command@(${ARGV})
+  else()
+    set(_cd_arguments "${ARGV}")
+    _clusterdetect_look_up_with_care(@command@)
+  endif()
+  if(NOT "x${${_cd_variable}}" STREQUAL "x${_cd_before}")
+    _clusterdetect_hand_result_up()
+  endif()
+]=]
+)
+
 # Redefining a command keeps the old one under a leading underscore, so defining each of these twice
 # moves CMake's own to two underscores. There it survives a project that redefines the command too.
 # If one has already done so, its version calls the name with one underscore, and that is enough.
-if(NOT COMMAND _find_path)
-  function(find_path _cd_variable)
-    set(_cd_arguments "${ARGV}")
-    _clusterdetect_look_up(find_path)
-  endfunction()
-endif()
-function(_find_path _cd_variable)
-  set(_cd_arguments "${ARGV}")
-  _clusterdetect_look_up(find_path)
-endfunction()
-
-if(NOT COMMAND _find_file)
-  function(find_file _cd_variable)
-    set(_cd_arguments "${ARGV}")
-    _clusterdetect_look_up(find_file)
-  endfunction()
-endif()
-function(_find_file _cd_variable)
-  set(_cd_arguments "${ARGV}")
-  _clusterdetect_look_up(find_file)
-endfunction()
-
-if(NOT COMMAND _find_library)
-  function(find_library _cd_variable)
-    set(_cd_arguments "${ARGV}")
-    _clusterdetect_look_up(find_library)
-  endfunction()
-endif()
-function(_find_library _cd_variable)
-  set(_cd_arguments "${ARGV}")
-  _clusterdetect_look_up(find_library)
-endfunction()
+foreach(_clusterdetect_command IN ITEMS find_path find_file find_library)
+  string(REPLACE @command@ ${_clusterdetect_command} _clusterdetect_code "${_clusterdetect_body}")
+  set(
+    _clusterdetect_code
+    "${_clusterdetect_command} _cd_variable)\n${_clusterdetect_code}endfunction()"
+  )
+  if(NOT COMMAND _${_clusterdetect_command})
+    cmake_language(EVAL CODE "function(${_clusterdetect_code}")
+  endif()
+  cmake_language(EVAL CODE "function(_${_clusterdetect_code}")
+endforeach()
+unset(_clusterdetect_body)
+unset(_clusterdetect_code)
+unset(_clusterdetect_command)

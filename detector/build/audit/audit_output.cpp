@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/base/path.h"
@@ -78,8 +79,10 @@ Strings short_audit_lines(const std::vector<AuditFinding>& findings) {
     for (const auto& use : finding.uses) {
       if (use.stage != Stage::kLinked || !use.is_found) continue;
       const std::string copy = fmt::format("{:8} {:8} {}", name, use.version, parent_of(use.path));
-      if (copies.empty() || copies.back().first != copy) copies.push_back({copy, {}});
-      append(copies.back().second, finding.users);
+      auto known = std::find_if(copies.begin(), copies.end(),
+                                [&copy](const auto& other) { return other.first == copy; });
+      if (known == copies.end()) known = copies.insert(known, {copy, {}});
+      append(known->second, finding.users);
     }
     if (finding.problem.empty() || !finding.uses[0].is_found) continue;
     add_once(problems,

@@ -125,6 +125,8 @@ class CommandReader {
       }
       if (path.empty()) return usage.uses.push_back({Stage::kLinked, flag, "", false, "", ""});
     }
+    // GCC names its directories by way of its own.
+    if (contains(path, "/../")) path = join_path(host_.real_path(parent_of(path)), name_of(path));
     usage.uses.push_back(library_use(finder_, *usage.package, Stage::kLinked, path, cause));
   }
 

@@ -42,6 +42,7 @@ class Editor {
     if (!line_.sources.empty()) {
       include_path_ = line_.include_path();
       for (const auto& package : plan_.packages) arrange_headers(package);
+      add_last_views();
     }
     if (line_.links) arrange_link();
     std::vector<Argument> edited;
@@ -185,13 +186,23 @@ class Editor {
     const std::size_t end = line_.arguments.size();
     if (!is_chosen || (needs_plain_include && !first->is_plain_include())) {
       const bool goes_before = is_named && first->is_plain_include() == needs_plain_include;
-      insert(goes_before ? first->at : end, needs_plain_include
-                                                ? Strings{"-I" + package.view}
-                                                : Strings{"-isystem", package.view});
+      if (needs_plain_include) {
+        insert(goes_before ? first->at : end, {"-I" + package.view});
+      } else if (goes_before) {
+        insert(first->at, {"-isystem", package.view});
+      } else {
+        last_views_.push_back(package.view);
+      }
     }
     for (const auto& directory : package.later_include_dirs) {
       if (source_includes(package)) insert(end, {"-idirafter", directory});
     }
+  }
+
+  void add_last_views() {
+    if (last_views_.size() > 1 && edit_.own_headers.empty() && !plan_.merged_view.empty())
+      last_views_ = {plan_.merged_view};
+    for (const auto& view : last_views_) insert(line_.arguments.size(), {"-isystem", view});
   }
 
   // The driver hands LIBRARY_PATH to the linker as further -L options, after the build's own.
@@ -365,6 +376,7 @@ class Editor {
   std::vector<std::vector<Argument>> before_;  // what is to go before each argument, and at the end
   std::vector<SearchDir> include_path_;
   std::optional<std::string> source_text_;
+  Strings last_views_;  // that go after all of the command's own directories
   Strings our_libraries_;
   Strings added_run_path_;
   std::size_t run_path_start_ = SIZE_MAX;  // the argument that the first of those goes before

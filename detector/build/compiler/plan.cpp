@@ -47,7 +47,7 @@ std::string format_plan(const Plan& plan) {
     text += format_fields(start);
   };
   add({"target", plan.views, plan.emulation, plan.sysroot}, plan.system_dirs);
-  add({"project", plan.project}, {});
+  add({"project", plan.project, plan.merged_view}, {});
   for (const auto& [link, command] : plan.compilers) add({"compiler", link}, command);
   for (const auto& package : plan.packages) {
     add({"package", package.name, package.header, package.include_dir, package.view}, {});
@@ -70,8 +70,9 @@ Plan parse_plan(std::string_view text) {
       plan.emulation = fields[2];
       plan.sysroot = fields[3];
       plan.system_dirs.assign(fields.begin() + 4, fields.end());
-    } else if (key == "project" && fields.size() == 2) {
+    } else if (key == "project" && fields.size() == 3) {
       plan.project = fields[1];
+      plan.merged_view = fields[2];
     } else if (key == "compiler" && fields.size() >= 2) {
       plan.compilers[fields[1]].assign(fields.begin() + 2, fields.end());
     } else if (key == "package" && fields.size() == 5) {

@@ -50,6 +50,9 @@ struct Plan {
   std::string directory;  // not stored
   std::string project;    // the real path of where `detect run` was started
   std::string views;      // the directory that holds every view
+  // All views in one, since each directory on the include path slows every #include down. Empty if
+  // their names clash.
+  std::string merged_view;
   std::string emulation;  // ld's name for the target
   std::string sysroot;
   Strings system_dirs;  // the real paths of what compilers search unasked

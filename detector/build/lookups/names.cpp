@@ -81,7 +81,7 @@ std::string names_pattern() {
 std::string name_starts_pattern() {
   Strings starts;
   for (const auto& stem : all_stems()) add_once(starts, stem.substr(0, 3));
-  return "[;/: <,](-l)?(lib)?(" + join(starts, "|") + ")";
+  return "[;/: <,](-l)?(lib)?(" + join(starts, "|") + ")|;;|;$|[[\\]";
 }
 
 std::string modules_pattern() {

@@ -32,7 +32,8 @@ Strings module_names_of(const Package& package);
 // CMake regular expressions that spare us the lookups and the targets of others. The first
 // matches every list that has one of our libraries or headers after a semicolon, and some more.
 std::string names_pattern();
-// Matches more than that one, but is short. CMake compiles an expression each time that it is used.
+// Matches more than that one, but is short, since CMake compiles an expression at each use. It also
+// matches a list that would not survive being expanded.
 std::string name_starts_pattern();
 std::string modules_pattern();
 

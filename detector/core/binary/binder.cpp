@@ -161,6 +161,8 @@ class Binder::Resolution {
     const auto object = archive.object_at(member.offset);
     if (!object) return;
     each_undefined_symbol(*object, [&](std::string_view name) {
+      // The linker's own. Looking for it would read every library of the scope.
+      if (name == "_GLOBAL_OFFSET_TABLE_") return;
       const Reference reference = {name.substr(0, name.find('@')), {}, {}};
       const std::optional<std::string> obstacle = obstacle_to(reference, *member.library);
       if (obstacle && reported_.emplace(name).second) {
