@@ -72,17 +72,24 @@ std::string audit_json(const Audit& audit) {
 }
 
 Strings short_audit_lines(const std::vector<AuditFinding>& findings) {
-  std::vector<std::pair<std::string, Strings>> copies;
+  struct Copy {
+    std::string identity;  // the same however its directory is spelled
+    std::string text;
+    Strings users;
+  };
+  std::vector<Copy> copies;
   Strings problems;
   for (const auto& finding : findings) {
     const std::string& name = finding.package->name;
     for (const auto& use : finding.uses) {
       if (use.stage != Stage::kLinked || !use.is_found) continue;
-      const std::string copy = fmt::format("{:8} {:8} {}", name, use.version, parent_of(use.path));
-      auto known = std::find_if(copies.begin(), copies.end(),
-                                [&copy](const auto& other) { return other.first == copy; });
-      if (known == copies.end()) known = copies.insert(known, {copy, {}});
-      append(known->second, finding.users);
+      const Copy copy = {
+          name + use.home, fmt::format("{:8} {:8} {}", name, use.version, parent_of(use.path)), {}};
+      auto known = std::find_if(copies.begin(), copies.end(), [&copy](const Copy& other) {
+        return other.identity == copy.identity;
+      });
+      if (known == copies.end()) known = copies.insert(known, copy);
+      append(known->users, finding.users);
     }
     if (finding.problem.empty() || !finding.uses[0].is_found) continue;
     add_once(problems,
@@ -90,8 +97,8 @@ Strings short_audit_lines(const std::vector<AuditFinding>& findings) {
                          printable(finding.problem), printable(finding.fix)));
   }
   Strings lines;
-  for (const auto& [copy, users] : copies)
-    lines.push_back(printable(fmt::format("{}  linked by {}", copy, users_text(users))));
+  for (const auto& copy : copies)
+    lines.push_back(printable(fmt::format("{}  linked by {}", copy.text, users_text(copy.users))));
   append(lines, problems);
   return lines;
 }
