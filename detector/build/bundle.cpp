@@ -145,7 +145,7 @@ std::string pc_file(const Report& report, const Package& package, const Install&
 }
 
 std::string home_of(const Package& package, const Install& install) {
-  return name_of(install.include_dir) == "include" && !package.finds_own_parts
+  return name_of(install.include_dir) == "include" && package.is_library()
              ? parent_of(install.include_dir)
              : install.prefix;
 }
@@ -168,7 +168,7 @@ Variables bundle_files(const Report& report, const ReadTemplate& read_template) 
   for (const auto& outcome : report.outcomes) {
     if (!outcome.chosen || outcome.chosen->is_in_compiler) continue;
     const Package& package = *outcome.package;
-    if (package.finds_own_parts) continue;
+    if (!package.is_library()) continue;
     // CMake's own FindMPI follows the cache entries.
     if (!package.has_stock_module) {
       files[find_module_path(package)] =

@@ -15,7 +15,7 @@ using ReadTemplate = std::function<std::string(const std::string&)>;
 
 // File contents by relative path. None mentions the directory that holds them.
 Variables bundle_files(const Report& report, const ReadTemplate& read_template);
-// The one file that does.
+// The env script, which is the only file that names that directory.
 std::string bundle_env_script(const Report& report, const std::string& directory,
                               const ReadTemplate& read_template);
 std::string pc_name_of(const Package& package);

@@ -1,4 +1,4 @@
-// No one way reaches every compiler call, so several are laid:
+// No single method reaches every compiler call, so several are used:
 //   - a compiler that is called by name finds the stand-in on PATH;
 //   - one that is called by its path finds the views through C_INCLUDE_PATH, and the stand-in as
 //     its linker through COMPILER_PATH;
@@ -173,7 +173,7 @@ class Planner {
   void add_package(const Outcome& outcome, const PlannedPackage& planned) {
     const Package& package = *outcome.package;
     const Install& install = *outcome.chosen;
-    const bool has_compiler = !package.finds_own_parts || has(install.features, "nvcc");
+    const bool has_compiler = !package.is_toolkit() || has(install.features, "nvcc");
     for (const auto& name : has_compiler ? package.home_variables : Strings{}) {
       if (!host_.env(name)) defaults_[name] = home_of(package, install);
     }

@@ -69,7 +69,7 @@ std::string advice_on_old_tree(Host& host, const Strings& command, const Strings
     if ((is_setup_py || has(command, "install")) && !has(command, "--cmake") &&
         host.is_file(join_path(directory, "setup.py")) && is_unaware(build) &&
         (host.is_file(build + "/build.ninja") || host.is_file(build + "/Makefile"))) {
-      return fmt::format("setup.py may not configure {} again; to make it, type: rm {}", build,
+      return fmt::format("setup.py may not configure {} again; to force that, type: rm {}", build,
                          shell_quote(build + "/CMakeCache.txt"));
     }
     if (host.is_file(join_path(directory, "meson-private/coredata.dat")) && has(command, "setup") &&
@@ -91,7 +91,7 @@ void prepend(Injection& injection, Host& host, const std::string& name, const st
   injection.environment[name] = old.empty() ? start : start + separator + old;
 }
 
-// No one way reaches every cmake that a build may start, so all three are laid.
+// No single method reaches every cmake that a build may start, so all three are used.
 void reach_cmake_below(Host& host, Injection& injection) {
   const Inputs inputs(host, {});
   if (!inputs.program("cmake").empty() && !contains(shim_directory(), ":"))
@@ -104,7 +104,7 @@ void reach_cmake_below(Host& host, Injection& injection) {
   }
 }
 
-// run/options.cmake reads these. A -D stays in the cache as any does, but --require, --with and
+// hook_cache.cmake reads these. A -D stays in the cache as any does, but --require, --with and
 // --profile hold only until the next `detect run`.
 void pass_options(const Variables& variables, bool is_cmake_itself, Injection& injection) {
   for (const auto& [name, value] : variables) {
@@ -142,8 +142,7 @@ Report detect_for_compiler(const Session& session, const Strings& command) {
   scope.for_stock_module = scope.answers_lookups = true;
   for (const auto& package : all_packages()) {
     // A package that only its Config file leads to has nothing to give these builds.
-    if (!package.finds_own_parts || !package.home_variables.empty())
-      scope.packages.push_back(package.name);
+    if (package.kind != PackageKind::kFramework) scope.packages.push_back(package.name);
   }
   Report report = session.with_variables(variables).detect(Depth::kFirstUsable, {}, scope);
   if (session.variables().empty()) report.bad_inputs.clear();

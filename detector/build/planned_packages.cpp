@@ -81,7 +81,7 @@ Plan plan_packages(Host& host, const Report& report, const std::string& views) {
     if (!outcome.chosen) continue;
     const Install& install = *outcome.chosen;
     planned.include_dir = install.include_dir;
-    if (package.finds_own_parts) {
+    if (package.is_toolkit()) {
       planned.toolkit_dirs = {install.prefix, parent_of(install.include_dir)};
     } else if (!has(plan.system_dirs, host.real_path(install.include_dir))) {
       planned.view = views + "/" + package.name + "-" +
@@ -92,7 +92,7 @@ Plan plan_packages(Host& host, const Report& report, const std::string& views) {
     add_once(planned.library_dirs, parent_of(host.real_path(install.library)));
     planned.files = files_of(host, package, install);
     // conda has links to only some of a toolkit's libraries beside the environment's others.
-    for (const auto& archive : package.finds_own_parts
+    for (const auto& archive : package.is_toolkit()
                                    ? host.glob(parent_of(install.include_dir) + "/lib/lib*.a")
                                    : Strings{})
       planned.files.emplace(name_of(archive), archive);
@@ -101,7 +101,7 @@ Plan plan_packages(Host& host, const Report& report, const std::string& views) {
     append(planned.needs, install.link_options);
     planned.run_path = install.runtime_dirs;
     // A toolkit that the loader finds by itself needs no run path.
-    if (package.finds_own_parts &&
+    if (package.is_toolkit() &&
         host.same_file(loader.find_in_system(loader.binary(install.binary).soname).path,
                        install.binary))
       planned.run_path.clear();

@@ -11,7 +11,7 @@
 namespace clusterdetect {
 namespace {
 
-// The packages that were not found, and that a command which gave no output asked for.
+// The missing packages that a failed compile or link asked for.
 Strings missed_packages(Host& host, const Report& report,
                         const std::vector<BuildCommand>& commands) {
   constexpr int kLastFailures = 16;
@@ -24,7 +24,7 @@ Strings missed_packages(Host& host, const Report& report,
     if (host.is_file(line.output)) continue;
     ++failures;
     for (const auto& outcome : report.outcomes) {
-      const bool is_toolkit = outcome.package->finds_own_parts;
+      const bool is_toolkit = outcome.package->is_toolkit();
       if ((outcome.chosen && !is_toolkit) || outcome.refusal.reason == Reason::kDisabled) continue;
       // nvcc brings its toolkit's headers and libraries, whatever has failed.
       if (is_toolkit && !has(command->missing, outcome.package->name)) continue;

@@ -29,7 +29,7 @@ constexpr std::array kSubcommands = {
     Subcommand{"audit", "Show which copies a build compiles, links and will load", setup_audit},
     Subcommand{"capture", "Save what detection read, for --replay", setup_capture},
     Subcommand{"emit", "Write a cache file, Find modules, .pc files and an env script", setup_emit},
-    Subcommand{"run", "Run an unmodified project's build with the answers injected", setup_run},
+    Subcommand{"run", "Run another project's build so that it uses the chosen copies", setup_run},
     Subcommand{"doctor", "Check whether this node can run a distributed job", setup_doctor},
     Subcommand{"verify", "Build and run a small program against each package", setup_verify},
     Subcommand{"cluster", "Check many nodes through a launcher; name those that differ",

@@ -17,7 +17,7 @@ Variables ask_compiler(const Inputs& inputs) {
   const Toolchain toolchain = read_toolchain(inputs);
   if (!host.is_program(toolchain.compiler)) {
     print_remark("warning: the compiler " + toolchain.command[0] +
-                 " was not found, so only its name tells of its target");
+                 " was not found, so its target is guessed from its name");
     return {};
   }
   const auto ask = [&](const Strings& question) {

@@ -18,7 +18,7 @@ std::string module_directory() {
       fs::path(own_program()).parent_path().parent_path() / "share/cmake/ClusterDetect";
   if (!fs::is_directory(directory)) {
     throw InputError(directory.string() +
-                     " is missing; this command needs ClusterDetect installed whole");
+                     " is missing; this command needs a complete install of ClusterDetect");
   }
   return directory;
 }

@@ -10,7 +10,7 @@ namespace clusterdetect {
 std::string own_program();
 // share/cmake/ClusterDetect, which holds ClusterDetect.cmake. Throws InputError if it is missing.
 std::string module_directory();
-// The text of a file of the source tree's templates/, such as "verify/mpi.c".
+// The text of a file of the source tree's templates/, such as "verify/mpi.cpp".
 std::string read_template(const std::string& name);
 
 }  // namespace clusterdetect

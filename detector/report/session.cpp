@@ -32,7 +32,7 @@ Variables build_tree_settings(const std::string& directory) {
   const std::string text = request.read(0, request.size());
   if (request.error() != 0)
     throw InputError("--build-dir " + directory +
-                     " is no tree in which ClusterDetect has searched");
+                     " is not a build tree that was configured with ClusterDetect");
   Variables settings = parse_records(text);
   // The request holds the memory from before that configure, and the cache the one from after it.
   File cache(directory + "/CMakeCache.txt");

@@ -96,7 +96,8 @@ void read_makefile_tree(BuildTree& tree) {
   }
 }
 
-// A file that is younger than its log was made again without us.
+// A file that is newer than the log was rebuilt without `detect run`, so the log does not describe
+// it.
 void read_logs(Host& host, const std::string& state_directory, BuildTree& tree) {
   constexpr std::uint64_t kLinkSeconds = 5;
   std::multimap<std::uint64_t, std::string> logs;

@@ -125,7 +125,7 @@ class CommandReader {
       }
       if (path.empty()) return usage.uses.push_back({Stage::kLinked, flag, "", false, "", ""});
     }
-    // GCC names its directories by way of its own.
+    // GCC spells the system's directories relative to its own.
     if (contains(path, "/../")) path = join_path(host_.real_path(parent_of(path)), name_of(path));
     usage.uses.push_back(library_use(finder_, *usage.package, Stage::kLinked, path, cause));
   }
@@ -191,7 +191,7 @@ class CommandReader {
   }
 
   Use header_use(const Package& package, const SearchDir& directory) {
-    // A view has links, one level deep, to the install's own names.
+    // In a view, the header or its top directory is a link into the install.
     std::string include_dir = directory.path;
     const std::string first = path_parts(package.header)[0];
     for (const auto& link : {first, package.header}) {

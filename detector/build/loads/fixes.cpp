@@ -21,7 +21,7 @@ bool has_fault(const Loading& loading, const LoadFault& fault) {
                      [&fault](const LoadFault& other) { return other.is_same_as(fault); });
 }
 
-// Takes one fault after another, and keeps each setting that ends one.
+// Tries a setting for each fault in turn, and keeps those that cure one.
 class FixSearch {
  public:
   FixSearch(const Inputs& inputs, Loading& loading)
@@ -53,7 +53,7 @@ class FixSearch {
   }
 
  private:
-  // A symbol without a version does not say whose it is.
+  // A symbol without a version does not tell which library should define it.
   [[nodiscard]] Strings suspects_of(const LoadFault& fault) const {
     if (!fault.library.empty()) return {fault.library};
     Strings sonames = read_binary(host_, fault.importer).needed;

@@ -38,7 +38,7 @@ class Prediction {
     }
     const bool is_complete = loading_.faults.empty();
     for (const auto& file : files) check_versions(file);
-    // Without one of the libraries, it cannot be told whose the open symbols are.
+    // If a library is missing, any undefined symbol may be one of that library's.
     if (is_complete) check_symbols(files);
     for (const auto& library : loading_.libraries) check_not_older(library);
     return std::move(loading_);
@@ -70,7 +70,7 @@ class Prediction {
       loading_.faults.push_back(
           {FaultKind::kDamagedLibrary, loaded.needed_by, loaded.name, "", "",
            fmt::format("{} cannot be loaded: {}", loaded.path,
-                       binary.problem.empty() ? "it is no shared library" : binary.problem)});
+                       binary.problem.empty() ? "it is not a shared library" : binary.problem)});
       return false;
     }
     if (const Package* package =

@@ -74,7 +74,7 @@ Strings import_dirs(const Inputs& inputs) {
   return directories;
 }
 
-// `import torch` opens one library for all to see, and then its own extension.
+// `import torch` opens one library with RTLD_GLOBAL, and then its own extension.
 void import_torch_first(Host& host, const InstalledTorch& torch, LoadRequest& request) {
   Loader loader(host, request.settings);
   const std::string global = torch.root + "/lib/libtorch_global_deps.so";

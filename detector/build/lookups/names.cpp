@@ -12,7 +12,7 @@ std::string stem_of(const std::string& name) {
 Strings all_stems() {
   Strings stems;
   for (const auto& package : all_packages()) {
-    if (package.finds_own_parts) continue;
+    if (!package.is_library()) continue;
     for (const auto& name : library_names_of(package)) add_once(stems, stem_of(name));
     for (const auto& pattern : package.headers) add_once(stems, stem_of(pattern));
     if (path_parts(package.header).size() < 3) add_once(stems, stem_of(name_of(package.header)));
@@ -52,7 +52,7 @@ std::optional<LibraryName> library_named(const std::string& text) {
   if (ends_with(text, ".a") || ends_with(named.name, "_static")) named.linkage = Linkage::kStatic;
   for (const auto& package : all_packages()) {
     named.package = &package;
-    if (!package.finds_own_parts && has(library_names_of(package), named.name)) return named;
+    if (package.is_library() && has(library_names_of(package), named.name)) return named;
   }
   return {};
 }
@@ -61,14 +61,14 @@ const Package* package_of_header(const std::string& header) {
   // A library beside the headers, or a directory, is no header.
   if (!contains(name_of(header), ".") || contains(header, "..")) return nullptr;
   for (const auto& package : all_packages()) {
-    if (!package.finds_own_parts && package.has_header(header)) return &package;
+    if (package.is_library() && package.has_header(header)) return &package;
   }
   return nullptr;
 }
 
 const Package* package_of_module(const std::string& module) {
   for (const auto& package : all_packages()) {
-    if (!package.finds_own_parts && has(module_names_of(package), module)) return &package;
+    if (package.is_library() && has(module_names_of(package), module)) return &package;
   }
   return nullptr;
 }
@@ -87,7 +87,7 @@ std::string name_starts_pattern() {
 std::string modules_pattern() {
   Strings names;
   for (const auto& package : all_packages()) {
-    if (!package.finds_own_parts) append(names, module_names_of(package));
+    if (package.is_library()) append(names, module_names_of(package));
   }
   return replace_all(replace_all(join(names, "|"), "+", "[+]"), ".", "[.]");
 }

@@ -144,7 +144,7 @@ void answer_pkg_config(Project& project) {
 void answer_find_package(Project& project) {
   const std::string name = project.detail("name");
   const Package& package = package_named(name, "find_package");
-  if (package.finds_own_parts) return offer_own_config(project, package, name);
+  if (!package.is_library()) return offer_own_config(project, package, name);
   const auto index = add_lookup(
       project, whole_lookup(project, package, Result::kFindPackage, "find_package(" + name + ")"));
   const Outcome& outcome = project.detect_package(package);

@@ -34,7 +34,7 @@ std::string remark_on(Project& project, const Lookup& lookup) {
   if (!lookup.copy) {
     if (!lookup.detected) return {};
     return lookup.label + " got nothing: " + lookup.detected->prefix +
-           " has nothing that goes with the rest";
+           " has no such file that matches the project's other results";
   }
   if (!lookup.withdrawn_because.empty())
     return "not " + lookup.detected->prefix + ": " + lookup.withdrawn_because;
@@ -152,7 +152,8 @@ void report_usage(Project& project, const LinkedLookups& linked) {
       if (!copy || !copy->usable() || required.count(package.name) == 0) continue;
       check_requirement(project.host(), package, required.at(package.name), *copy);
       if (!copy->usable())
-        errors.push_back("the project uses a copy that falls short: " + copy->refusal.detail);
+        errors.push_back("the project uses a copy that does not meet the requirement: " +
+                         copy->refusal.detail);
     }
   }
   if (lines.size() == 1) lines[0] += "; the project asked for none of our packages";

@@ -20,7 +20,7 @@ std::string variable(const char* name) {
   return Machine().env(name).value_or("");
 }
 
-// The real program must not meet us again, by any of the ways that lead here.
+// Takes our directories out of the search paths, so that the real program does not call us again.
 void leave_environment(const Plan& plan) {
   for (const char* name :
        {"PATH", "COMPILER_PATH", "CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
@@ -93,7 +93,9 @@ Strings as_passed(const Strings& words) {
   const std::string role = name_of(parent_of(link));
   File file(parent_of(parent_of(link)) + "/plan");
   if (file.error() != 0) {
-    (void)std::fprintf(stderr, "%s belongs to `detect run`, and its plan is gone\n", link.c_str());
+    (void)std::fprintf(stderr,
+                       "%s belongs to `detect run`, but its files are gone; configure again\n",
+                       link.c_str());
     std::_Exit(127);
   }
   Plan plan = parse_plan(file.read(0, file.size()));

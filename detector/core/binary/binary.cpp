@@ -64,7 +64,7 @@ Fact binary_fact(File& file) {
   }
 }
 
-// Damage that only such a question meets leaves it unanswered.
+// If the file turns out to be damaged, the answer is empty.
 Fact ask_library(Host& host, const std::string& question, const std::string& path,
                  const std::function<Fact(File&)>& read) {
   return host.ask(question + " in " + path, [&](const Machine& machine) {

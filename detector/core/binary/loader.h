@@ -61,7 +61,7 @@ struct PlannedProgram {
   Strings inherited_run_path;
 };
 
-// glibc's dynamic loader, on paper.
+// A model of glibc's dynamic loader. It only reads files.
 class Loader {
  public:
   // Sees what the search gave for a need, and may name another file. False leaves the need out.

@@ -73,7 +73,7 @@ void describe(Reply& reply, const Inputs& inputs, const Outcome& outcome) {
                           join(targets, ";")});
   if (!outcome.chosen) {
     // An extension may well build against a torch that no program could link here.
-    if (package.finds_own_parts) reply.call("leave_to_config_file", {package.name});
+    if (!package.is_library()) reply.call("leave_to_config_file", {package.name});
     for (const Install* rejected : outcome.candidates()) {
       for (const auto& entry : package.entries) {
         if (entry.role == Role::kLibrary && !rejected->library.empty())

@@ -121,7 +121,7 @@ void Reply::refresh_derived_entries(const Outcome& outcome) {
 void Reply::prepare_for_config(const std::string& name, const Package& package,
                                const Install& install) {
   const std::string prefix =
-      package.finds_own_parts && !is_system_prefix(install.prefix) ? install.prefix : "";
+      !package.is_library() && !is_system_prefix(install.prefix) ? install.prefix : "";
   const std::string runtime = join(own_runtime_of(install), ";");
   if (!prefix.empty() || !runtime.empty()) call("prepare_for_config", {name, prefix, runtime});
 }

@@ -70,7 +70,7 @@ std::string configure_manifest() {
   Strings entries;
   Strings names;
   for (const auto& package : all_packages()) {
-    if (!package.has_stock_module || !package.finds_own_parts) names.push_back(package.name);
+    if (!package.is_toolkit()) names.push_back(package.name);
     for (const auto& entry : package.entries) entries.push_back(entry.name);
     if (!package.derived_entries.empty()) tell("DERIVED_ENTRIES", package.derived_entries);
   }

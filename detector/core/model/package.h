@@ -38,6 +38,14 @@ struct Distribution {
   std::string otherwise;  // where there is none
 };
 
+// `detect run` answers lookups only for a library. The parts of the others are found by CMake's own
+// modules, or by the package's Config file.
+enum class PackageKind {
+  kLibrary,
+  kToolkit,    // CUDA
+  kFramework,  // torch
+};
+
 // What a .package file says, and what its strategy adds. docs/catalog.md explains the keys.
 struct Package {
   std::string name;  // as for find_package; in lower case it is the key in JSON
@@ -76,9 +84,7 @@ struct Package {
   Strings manual_settings;      // with one of these the user leads the stock module by hand
   Strings selectors;            // variables that choose among installs without naming a place
   Strings more_inputs;          // further variables that its functions read
-  // CMake's own modules or the package's Config file look up its parts, so we answer no such
-  // lookup.
-  bool finds_own_parts = false;
+  PackageKind kind = PackageKind::kLibrary;
   bool has_stock_module = false;       // so we ship no Find module for it
   bool main_library_is_empty = false;  // its symbols are in the libraries that it needs
   bool mentions_rivals = false;        // say which other usable copies lost
@@ -97,6 +103,8 @@ struct Package {
   std::vector<Install> (*locate_pinned)(Finder&, const Package&, Pins&) = nullptr;
 
   [[nodiscard]] std::string key() const { return lower(name); }
+  [[nodiscard]] bool is_library() const { return kind == PackageKind::kLibrary; }
+  [[nodiscard]] bool is_toolkit() const { return kind == PackageKind::kToolkit; }
   // For a name as programs include it.
   [[nodiscard]] bool has_header(const std::string& included) const;
   [[nodiscard]] bool uses_verbs() const { return has(required, "IBVerbs"); }

@@ -45,8 +45,9 @@ void check_what_loads(Finder& finder, const Package& package, Install& install) 
   if (toolchain.sets_run_path && !is_in_flags && needs_run_path(finder, install.binary) &&
       (is_among(host, directory, toolchain.link_directories) || directory == "/usr/lib64")) {
     add_once(install.link_options, "-Wl,-rpath," + directory);
-    install.notes.push_back("CMake gives no run path to " + directory +
-                            ", since the compiler searches it, so only our target adds one");
+    install.notes.push_back(
+        "CMake gives no run path to " + directory +
+        ", since the compiler searches it, so only ClusterDetect's imported target adds one");
   }
   if (loaded.path.empty()) {
     if (!host.is_file(join_path(directory, soname)) &&
@@ -153,7 +154,7 @@ void check_shadowing(Finder& finder, const Report& report, const Package& packag
   } else {
     install.header_view = tree + "/CMakeFiles/ClusterDetect/views/" + package.name + "-" +
                           short_hash(install.include_dir + install.version) + "/first";
-    install.notes.push_back(shadows + ", so our targets put the chosen headers first");
+    install.notes.push_back(shadows + ", so the imported targets put the chosen headers first");
   }
 }
 

@@ -15,8 +15,8 @@ struct Scope {
   Strings packages;  // further ones
   SwitchUse switches = SwitchUse::kDecide;
   bool for_stock_module = false;  // as in Request
-  // For `detect run`, which itself makes the chosen header and library win. Nor need the project
-  // ever read a pin in the environment there.
+  // For `detect run`, which itself makes the chosen header and library win. There, the project may
+  // also never read a pin that is set in the environment.
   bool answers_lookups = false;
 };
 

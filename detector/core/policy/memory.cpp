@@ -89,8 +89,8 @@ void Memory::note_left_environments() {
 }
 
 // A remembered setting stands only while today's environment leads to no other copy of the package
-// that it supplied. The system's copy is always there, and so is no rival. To a build tool's run,
-// neither is a copy that the last configure already passed over.
+// that it supplied. The system's copy is always there, and so is no rival. When the build tool
+// started CMake, a copy that the last configure passed over is no rival either.
 void Memory::forget_what_has_rivals(const Variables& variables) {
   const Inputs present(host_, variables);
   const Toolchain toolchain = read_toolchain(present);
@@ -165,7 +165,8 @@ std::string Memory::restore_lost_entries(const std::string& name, const std::str
   const std::size_t count = entries.size();
   for (auto lost = old.end(); lost != old.begin();) {
     if (!served_a_package(*--lost) || has(entries, *lost)) continue;
-    // It goes where it was, but behind what has since been put in front of the system's entries.
+    // The remembered entry returns to its old position, but after any entry that was since put
+    // before the system's.
     auto at = std::find_first_of(entries.begin(), entries.end(), lost + 1, old.end());
     for (auto later = at; later != entries.end() && !is_system_prefix(prefix_of(*later)); ++later) {
       if (is_new(*later)) at = later + 1;

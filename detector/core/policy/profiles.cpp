@@ -6,7 +6,7 @@
 namespace clusterdetect {
 namespace {
 
-// Empty if the command was not started in them.
+// Empty if the command was not started in the project's sources.
 std::string sources_of(const Inputs& inputs, const Profile& profile) {
   if (const std::string told = inputs.variable("CMAKE_SOURCE_DIR"); !told.empty())
     return inputs.path(told);
@@ -27,7 +27,7 @@ Profile choose_profile(const Inputs& inputs) {
     names.push_back(profile.name);
   }
   if (!asked || name == "none") return {};
-  throw InputError(asked->describe() + " is no profile; there are " + join(names, ", ") +
+  throw InputError(asked->describe() + " is not a profile; there are " + join(names, ", ") +
                    suggestion_for(name, names));
 }
 

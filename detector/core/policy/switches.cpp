@@ -134,7 +134,8 @@ void Switches::conclude(Report& report) const {
     if (!winner || winner->from_environment) continue;
     const std::string undo = "; cmake -U " + setting->name + " hands it back";
     if (winner->owner == Owner::kInherited && setting->value == false) {
-      report.notes.push_back(winner->describe() + " was in the cache before ClusterDetect came" +
+      report.notes.push_back(winner->describe() +
+                             " was in the cache before ClusterDetect was first used in this tree" +
                              undo);
     } else if (given.size() > 1 && parse_switch(given[0].value) != parse_switch(given[1].value)) {
       report.notes.push_back(given[0].describe() + " beats " + given[1].describe() + undo);

@@ -39,7 +39,7 @@ ConfigFile read_config_dir(Host& host, const std::string& directory, const Insta
 }  // namespace
 
 ConfigFile find_config_file(Host& host, const Package& package, const Install& install) {
-  if (package.finds_own_parts) return {install.config_dir, false};
+  if (!package.is_library()) return {install.config_dir, false};
   for (const auto& parent : {parent_of(install.library), join_path(install.prefix, "lib"),
                              join_path(install.prefix, "share")}) {
     for (const auto& name : {package.name, package.key()}) {

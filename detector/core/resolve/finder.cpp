@@ -64,8 +64,8 @@ Refusal most_telling_refusal(Host& host, const Outcome& outcome) {
           ""};
 }
 
-// Pins that failed give way to a search if nobody stands behind them. So does a result of the
-// project's whose file is gone, unless the project may be about to build it.
+// Pins that failed give way to a search unless the user or the project set them. So does a result
+// of the project's whose file is gone, unless the project may be about to build it.
 bool can_be_dropped(const Inputs& inputs, const Outcome& outcome) {
   const Install& pinned = *outcome.candidates()[0];
   if (outcome.pinned_by == Owner::kInherited)
@@ -75,7 +75,7 @@ bool can_be_dropped(const Inputs& inputs, const Outcome& outcome) {
          !is_within(pinned.prefix, inputs.variable("CMAKE_SOURCE_DIR"));
 }
 
-// The user named a place that came to nothing.
+// The user named a place that has no usable copy.
 void warn_of_failed_hint(const Attempt& attempt, Outcome& outcome) {
   const Place& place = attempt.place;
   std::string why = attempt.exists ? "it has no " + outcome.package->header : "it does not exist";
@@ -307,7 +307,7 @@ Outcome Finder::search_for(const Package& package, const Requirement& preferred,
         std::exchange(awaits_lead, false))
       follow_lead();
     if (!goes_on(place.tier)) return false;
-    // Rivals are those that a shell offers: on PATH, or in an environment.
+    // Only copies on PATH or in an active environment are worth mentioning as alternatives.
     const bool is_rival_only = outcome.chosen && depth_ == Depth::kFirstUsable;
     if (is_rival_only && place.tier == Tier::kModule && place.program_dir.empty()) return true;
     try_place(place, locate(*this, package, place));

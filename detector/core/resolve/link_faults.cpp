@@ -40,7 +40,7 @@ void refuse_missing_need(const Loaded& need, Install& install) {
 void refuse_damaged_need(const Loaded& need, const Binary& binary, Install& install) {
   install.refuse(Reason::kMissingDependency,
                  need.needed_by + " needs " + need.name + ", and " + need.path + " is damaged: " +
-                     (binary.problem.empty() ? "it is no shared library" : binary.problem),
+                     (binary.problem.empty() ? "it is not a shared library" : binary.problem),
                  "reinstall what provides " + need.name);
 }
 

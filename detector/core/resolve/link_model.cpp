@@ -97,7 +97,7 @@ class LinkModel {
     return install_.usable() && !need.path.empty();
   }
 
-  // The copy beside the install's library, if the loader would take a stranger in its place.
+  // The copy beside the install's library, if the loader would take another install's.
   std::string own_copy_of(const Loaded& need) {
     if (need.path.empty() || need.is_from_environment() ||
         !has(own_dirs_, parent_of(need.needed_by)) ||

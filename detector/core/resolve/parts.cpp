@@ -28,7 +28,7 @@ Install examine_part(Finder& finder, const Install& install, const std::string& 
                 directory + " has " + name_of(install.library) + " but no lib" + name);
     return part;
   }
-  // A capture that never looked into this library says nothing against it.
+  // A capture that never read this library is no reason to refuse it.
   if (!host.can_answer([&] { check_library_file(finder, part); })) part.refusal = {};
   if (part.usable() && part.is_static) check_position(finder, part);
   return part;

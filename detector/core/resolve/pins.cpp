@@ -194,7 +194,7 @@ Pins read_pins(Finder& finder, const Package& package, const std::vector<Setting
   }
   std::stable_partition(pins.all.begin(), pins.all.end(),
                         [](const Pin& pin) { return !pin.given.from_environment; });
-  // What nobody stands behind gives way to any choice that somebody does.
+  // An inherited cache entry gives way to any pin of the user's or the project's.
   const auto is_inherited = [](const Pin& pin) {
     return pin.given.owner == Owner::kInherited && !pin.given.from_environment;
   };
@@ -276,8 +276,7 @@ void settle_pins(Finder& finder, const Pins& pins, Outcome& outcome) {
 
 Refusal blame_pins(const Pins& pins, Refusal refusal) {
   if (pins.owner() == Owner::kProject) {
-    refusal.detail =
-        "the project has already settled on " + pins.used[0] + ", and " + refusal.detail;
+    refusal.detail = "the project already uses " + pins.used[0] + ", and " + refusal.detail;
     return refusal;
   }
   Strings settings;

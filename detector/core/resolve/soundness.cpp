@@ -63,8 +63,8 @@ void check_paths(Finder& finder, const Package& package, Install& install) {
   } else if (!finder.toolchain().sysroot.empty() &&
              is_within(install.include_dir, "/usr/include")) {
     install.include_last = true;
-    install.notes.push_back("outside the sysroot, so only the target adds " + install.include_dir +
-                            ", with -idirafter");
+    install.notes.push_back("outside the sysroot, so only the imported target adds " +
+                            install.include_dir + ", with -idirafter");
   }
 }
 

@@ -104,8 +104,8 @@ CudaToolkit selected_cuda_toolkit(const Inputs& inputs, const Search& search) {
       return host.is_program(prefix + "/bin/nvcc") && found_at(prefix, "CMAKE_PREFIX_PATH");
     });
   };
-  // A variable is the project's word, and beats the environment. There, CMake never reads
-  // CUDA_HOME, which most other builds read first.
+  // A CMake variable beats the environment. In the environment, CMake never reads CUDA_HOME, while
+  // most other builds read it first.
   const bool is_cmake =
       !inputs.variable("CMAKE_BINARY_DIR").empty() || inputs.cmake_flag("ClusterDetect__FOR_CMAKE");
   const bool is_found =

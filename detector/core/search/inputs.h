@@ -7,7 +7,7 @@
 
 namespace clusterdetect {
 
-// Who stands behind a setting. Only the user's can stop a configure.
+// Who made a setting. Only the user's can stop a configure.
 enum class Owner {
   kUser,
   kProject,    // the project cached it: a default, or the result of its own lookup

@@ -119,7 +119,7 @@ std::vector<Place> RootPathFilter::apply(std::vector<Place> places) const {
                            (environments_.in_conda_build || is_within(place.prefix, "/usr")) &&
                            !is_within(place.prefix, environments_.conda));
     place.outside_sysroot = only_roots_ || (has_own_system && is_hosts);
-    // In a cross build nobody wonders why the host's copy was passed over.
+    // In a cross build, the host's copy is passed over without a remark.
     if (place.outside_sysroot && toolchain_.is_cross && only_roots_ && place.tier > Tier::kHint)
       continue;
     add(std::move(place));

@@ -163,7 +163,8 @@ void inspect_toolkit(Finder& finder, const Package& /*package*/, Install& instal
 
 void apply_cuda_strategy(Package& package) {
   package.entries.clear();
-  package.finds_own_parts = package.has_stock_module = true;
+  package.kind = PackageKind::kToolkit;
+  package.has_stock_module = true;
   package.more_inputs = cuda_root_names();
   append(package.more_inputs, host_compiler_input_names());
   package.more_inputs.emplace_back("CMAKE_CUDA_COMPILER_VERSION");

@@ -197,7 +197,8 @@ std::vector<Install> locate_mpi(Finder& finder, const Package& package, const Pl
     for (auto& install : locate_by_wrapper(finder, package, place, wrapper))
       installs.push_back(std::move(install));
   }
-  // A directory on PATH speaks only through its wrappers, and a suffix asks for a wrapper.
+  // A directory on PATH counts only if it has a wrapper, and so does any place once a suffix is
+  // set.
   if (!installs.empty() || !suffix.empty() ||
       (place.tier >= Tier::kPrefixPath && place.tier <= Tier::kModule &&
        !place.program_dir.empty()))

@@ -8,7 +8,8 @@ namespace clusterdetect {
 std::vector<Install> locate_by_wrapper(Finder& finder, const Package& package, Place place,
                                        const std::string& wrapper);
 
-// The C wrapper that belongs with any of an MPI's programs. Empty for a stranger, such as srun.
+// The C wrapper that belongs with any of an MPI's programs. Empty for a program of no MPI, such as
+// srun.
 std::string c_wrapper_of(const Inputs& inputs, const std::string& program);
 
 // The C wrappers in a directory, the default one first. With a suffix, only the one that has it.

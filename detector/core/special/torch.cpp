@@ -74,7 +74,8 @@ void inspect_torch(Finder& finder, const Package& /*package*/, Install& install)
 void apply_torch_strategy(Package& package) {
   package.entries.clear();
   package.features = {"cpu", "cuda", "rocm"};
-  package.finds_own_parts = package.main_library_is_empty = true;
+  package.kind = PackageKind::kFramework;
+  package.main_library_is_empty = true;
   package.library_version = torch_library_version;
   package.locate = locate_torch;
   package.inspect = inspect_torch;

@@ -58,7 +58,7 @@ void judge_gpu_xgmi(Verdict& verdict, const AmdGpu& gpu, const std::vector<AmdGp
   const bool is_mesh = gpu.device.is_accelerator();
   if (in_any_hive > 1 && in_own_hive <= 1) {
     verdict.add(is_mesh ? Status::kFail : Status::kWarn,
-                name + " shares no XGMI hive with the like GPUs");
+                name + " shares no XGMI hive with the other GPUs of its model");
   } else if (gpu.xgmi_peers && most_peers > 0) {
     const std::size_t expected = is_mesh ? std::max(most_peers + 1, in_own_hive) - 1 : 1;
     if (*gpu.xgmi_peers < expected) {

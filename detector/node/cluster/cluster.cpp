@@ -76,7 +76,7 @@ NodeReport report_of(const NodeResponse& node) {
   return report;
 }
 
-// A lost node gets a file too, or an earlier run's report would speak for it.
+// A lost node gets a file too, or an earlier run's report would be taken for this run's.
 void save(const std::string& directory, const NodeResponse& node, const std::string& why_lost) {
   nlohmann::ordered_json json = {
       {"schema", 1}, {"report", kNodeReportTitle}, {"name", node.name}, {"host", node.host}};

@@ -45,7 +45,7 @@ class ReportSaxHandler : public nlohmann::json_sax<nlohmann::json> {
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
     const std::string_view text = error.what();
-    throw InputError("it is not whole JSON: " + printable(text.substr(text.find(' ') + 1, 200)));
+    throw InputError("it is not valid JSON: " + printable(text.substr(text.find(' ') + 1, 200)));
   }
 
  private:
@@ -125,7 +125,7 @@ void add_check(NodeReport& report, CheckEntry& check) {
   report.traits[id][id] = word;
   // A word that this release does not know is still compared, but flags nothing.
   const Status status = parse_status(word).value_or(Status::kSkip);
-  // Of a check that could not look, nothing more is known.
+  // A check that was skipped or could not finish has no traits to compare.
   if (status != Status::kError) report.traits[id + " traits"] = std::move(check.traits);
   if (status < Status::kWarn) return;
   (is_failure(status) ? report.failures : report.warnings)

@@ -24,7 +24,7 @@ std::vector<Responder> responders_of(const StreamReader& reader,
   for (const auto& [id, sender] : reader.senders()) {
     Greeting greeting = parse_greeting(sender.greeting);
     if (expected_nodes.labels_name_nodes && ends_with(sender.label, ":")) {
-      // Any rank is that of a job which the launcher itself runs in.
+      // A rank that the nodes report then belongs to an outer job, in which the launcher runs.
       greeting = {sender.label.substr(0, sender.label.size() - 1), {}, {}, {}};
     }
     if (greeting.host.empty()) greeting.host = "unnamed";

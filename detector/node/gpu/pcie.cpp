@@ -97,7 +97,8 @@ bool has_lost_lanes(const GpuLanes& gpu, const std::vector<GpuLanes>& all) {
 }
 
 Verdict judge_gpu_pcie(const GpuPcieLinks& links) {
-  if (links.all.empty()) return skipped("no GPU tells the width of a PCIe link that it depends on");
+  if (links.all.empty())
+    return skipped("no GPU that depends on PCIe reports the width of its link");
   Verdict verdict;
   Strings widths;
   Strings steady_widths;
@@ -119,8 +120,9 @@ Verdict judge_gpu_pcie(const GpuPcieLinks& links) {
       verdict.note(text + ", as a narrow slot or an idle GPU may make it");
     }
     if (gpu.is_module && gpu.max_generation > 0 && gpu.max_generation < newest) {
-      verdict.warn(fmt::format("the PCIe link of {} reaches generation {}, and a like GPU's {}",
-                               gpu.address, gpu.max_generation, newest));
+      verdict.warn(fmt::format(
+          "the PCIe link of {} reaches generation {}, but another GPU of this model has {}",
+          gpu.address, gpu.max_generation, newest));
     }
     widths.push_back(fmt::format("x{}", link.current.width));
     // Whether a card is idle must not tell nodes apart.

@@ -39,18 +39,18 @@ void compare_with_peers(Verdict& verdict, const QueriedGpu& gpu,
   };
   if (find_peer(has_more_ecc) != nullptr) {
     verdict.warn(
-        "ECC is off, and on for a like GPU",
+        "ECC is off, but on for another GPU of this model",
         "unless that is meant: nvidia-smi -e 1 -i ADDRESS, which takes effect at the next reboot");
   }
   if (const QueriedGpu* peer = find_peer(has_more_memory)) {
-    verdict.warn(fmt::format("{} MiB of memory, and a like GPU has {}", memory.mebibytes,
-                             peer->memory.mebibytes),
+    verdict.warn(fmt::format("{} MiB of memory, but another GPU of this model has {}",
+                             memory.mebibytes, peer->memory.mebibytes),
                  "ask the vendor why this GPU has less memory");
   }
   if (const QueriedGpu* peer = find_peer(has_more_power)) {
     verdict.warn(
-        fmt::format("its power limit is {} W, and a like GPU's {} W", gpu.power_limit,
-                    peer->power_limit),
+        fmt::format("its power limit is {} W, but another GPU of this model has {} W",
+                    gpu.power_limit, peer->power_limit),
         "find out who set the limits; within the node's power budget, nvidia-smi -pl WATTS "
         "-i ADDRESS evens them");
   }
@@ -66,7 +66,8 @@ void compare_firmware(Verdict& verdict, const QueriedGpu& gpu, const std::vector
   const std::size_t own_uses = uses[gpu.firmware];
   for (const auto& [firmware, count] : uses) {
     if (firmware == gpu.firmware || count < own_uses) continue;
-    verdict.warn(fmt::format("its VBIOS is {}, and a like GPU's {}", gpu.firmware, firmware),
+    verdict.warn(fmt::format("its VBIOS is {}, but another GPU of this model has {}", gpu.firmware,
+                             firmware),
                  "at the next maintenance, install the board vendor's firmware bundle");
     return;
   }
@@ -77,7 +78,8 @@ Verdict judge_settings(const GpuDetails& details) {
     Verdict verdict;
     compare_with_peers(verdict, gpu, details.gpus());
     compare_firmware(verdict, gpu, details.gpus());
-    if (verdict.findings.empty()) verdict.pass("no setting falls short of a like GPU's");
+    if (verdict.findings.empty())
+      verdict.pass("no GPU's settings fall short of another's of the same model");
     if (gpu.memory.has_ecc) verdict.traits["GPU ECC"] = gpu.memory.has_ecc == true ? "on" : "off";
     if (gpu.power_limit > 0)
       verdict.traits["GPU power limit"] = fmt::format("{} W", gpu.power_limit);
@@ -122,7 +124,7 @@ Verdict judge_processes(const Config& config, const GpuDetails& details,
 Checks gpu_use_checks() {
   return {
       make_check("gpu.settings", "Like NVIDIA GPUs are set up alike",
-                 "give like GPUs the same settings", judge_settings),
+                 "give GPUs of one model the same settings", judge_settings),
       make_check("gpu.processes", "No leftover process holds an NVIDIA GPU",
                  "find the process's owner and job (ps -fp ID); end it only if that job is over",
                  judge_processes),

@@ -86,7 +86,7 @@ Verdict judge_firmware(const RdmaDevices& devices) {
     verdict.add(parts.size() > 1 ? Status::kWarn : Status::kPass,
                 fmt::format("board {}: {}", board.first, join(parts, "; ")));
   }
-  return by_board.empty() ? skipped("no RDMA device tells its board and firmware") : verdict;
+  return by_board.empty() ? skipped("no RDMA device reports its board and firmware") : verdict;
 }
 
 }  // namespace
@@ -97,7 +97,7 @@ Checks rdma_device_checks() {
                  "pass the devices in (docker run --device=/dev/infiniband, or Kubernetes' RDMA "
                  "device plugin); on a host, modprobe ib_uverbs",
                  judge_devices),
-      make_check("rdma.firmware", "Like RDMA adapters run the same firmware",
+      make_check("rdma.firmware", "RDMA adapters of one model run the same firmware",
                  "at the next maintenance, install the server vendor's firmware on all of them",
                  judge_firmware),
   };

@@ -29,8 +29,9 @@ Verdict judge_port_errors(const Config& config, const RdmaPorts& ports,
     if (!counts.empty()) ++counting;
     for (const auto& [name, count] : counts) {
       if (count > config.tolerated_port_errors.value_or(usual_tolerance(name))) {
-        verdict.warn(fmt::format("{}: {} is {}{}", port, name, count,
-                                 name == "link_downed" ? ", so the link flaps or did" : ""));
+        verdict.warn(
+            fmt::format("{}: {} is {}{}", port, name, count,
+                        name == "link_downed" ? ", so the link has gone down and up" : ""));
       } else if (count > 0) {
         tolerated[name].push_back(fmt::format("{} on {}", count, port));
       }
@@ -107,7 +108,7 @@ void judge_adapter_link(Verdict& verdict, const AdapterLink& adapter,
 }
 
 Verdict judge_adapter_links(const AdapterLinks& links) {
-  if (links.all.empty()) return skipped("no active RDMA adapter tells of its PCIe link");
+  if (links.all.empty()) return skipped("no active RDMA adapter reports its PCIe link");
   Verdict verdict;
   Strings rates;
   for (const auto& adapter : links.all) {

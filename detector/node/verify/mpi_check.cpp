@@ -19,7 +19,7 @@ Variables launch_environment(Host& host, LauncherKind kind) {
   }
   if (kind == LauncherKind::kSrun) return environment;
   // Inside a job, mpiexec would go to other nodes, where the program is not, and the ranks would
-  // take the outer job's word for their size.
+  // read their number from the outer job's variables.
   for (const auto& name :
        split("SLURM_JOBID SLURM_JOB_ID SLURM_NODELIST SLURM_STEP_ID PBS_JOBID PBS_NODEFILE "
              "PBS_ENVIRONMENT LSB_JOBID LSB_MCPU_HOSTS PE_HOSTFILE PMI_RANK PMI_SIZE PMI_FD "
