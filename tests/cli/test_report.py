@@ -58,7 +58,7 @@ class Report(Scenario):
             (["explain", "glue"], "there are Gloo"),
             (["--root", "absent"], "not a directory"),
             (["--root", ""], "must not be empty"),
-            (["--build-dir", "E"], "no tree"),
+            (["--build-dir", "E"], "not a build tree"),
             (["loads", "E/include/nccl.h"], "not a program or a shared library"),
             (["--json", "doctor"], "must come after the command"),
             (["expalin"], "expalin"),

@@ -91,7 +91,7 @@ Checks amd_checks() {
                  "amd-smi metric --ecc-blocks",
                  judge_ras),
       make_check(
-          "gpu.xgmi", "Like AMD GPUs reach each other over XGMI",
+          "gpu.xgmi", "AMD GPUs of one model reach each other over XGMI",
           "amd-smi xgmi shows the links; drain the node and power-cycle it, and if they stay "
           "away, have the board serviced",
           judge_xgmi),

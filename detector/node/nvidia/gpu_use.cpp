@@ -123,7 +123,7 @@ Verdict judge_processes(const Config& config, const GpuDetails& details,
 
 Checks gpu_use_checks() {
   return {
-      make_check("gpu.settings", "Like NVIDIA GPUs are set up alike",
+      make_check("gpu.settings", "NVIDIA GPUs of one model are set up alike",
                  "give GPUs of one model the same settings", judge_settings),
       make_check("gpu.processes", "No leftover process holds an NVIDIA GPU",
                  "find the process's owner and job (ps -fp ID); end it only if that job is over",

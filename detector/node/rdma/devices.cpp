@@ -1,4 +1,4 @@
-// Whether RDMA devices can be opened, and whether like ones have like firmware.
+// Whether RDMA devices can be opened, and whether those of one model have the same firmware.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -74,7 +74,7 @@ std::string rate_text(const PcieLink::Rate& rate) {
   return fmt::format("x{} at {:g} GT/s", rate.width, rate.speed);
 }
 
-// A link that is below the best of the adapter and its like peers is a fault if the slot could do
+// A link that is below the best of the adapter and its peers is a fault if the slot could do
 // more, or if it holds the port back. Where the slot is unknown, a faster peer is proof enough.
 void judge_adapter_link(Verdict& verdict, const AdapterLink& adapter,
                         const std::vector<AdapterLink>& all) {

@@ -56,7 +56,7 @@ std::map<std::string, std::size_t> active_by_card(const RdmaPort& port, const Po
   return cards;
 }
 
-// This many like cards are a fabric for jobs. Fewer may serve storage or management.
+// This many cards of one model are a fabric for jobs. Fewer may serve storage or management.
 constexpr std::size_t kFewestRails = 4;
 
 // The number of cards in the largest group, other than that of `port`, that has an active port.
