@@ -1,1 +1,1 @@
-set(_ClusterDetect_RELEASE 0.1.0)
+set(_ClusterDetect_RELEASE 0.2.0)

@@ -1,7 +1,7 @@
 # For conda-build. recipe.yaml says the same to rattler-build.
 package:
   name: clusterdetect
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..

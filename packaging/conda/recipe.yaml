@@ -1,7 +1,7 @@
 # For rattler-build. meta.yaml says the same to conda-build.
 package:
   name: clusterdetect
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..
