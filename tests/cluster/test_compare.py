@@ -110,7 +110,7 @@ class Compare(ComparisonTest):
 
     def test_a_bad_file_is_named(self):
         whole = (FIXTURES / "node-1.json").read_text()
-        for text, cause in [("", "not valid JSON"), (whole[:300], "not whole JSON"), ("[]", "not a report"),
+        for text, cause in [("", "not valid JSON"), (whole[:300], "not valid JSON"), ("[]", "not a report"),
                             ('{"schema": 1}', "not a report"), ("[" * 100000, "nests too deeply"),
                             (whole.replace('"schema": 1', '"schema": 2'), "schema 2"),
                             ('{"schema": 1, "checks": [{}]}', "no id")]:

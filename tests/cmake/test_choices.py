@@ -163,7 +163,7 @@ class UnderRun(Unedited):
 
     def test_a_requirement_is_held_against_the_copy_in_use(self):
         self.unedited(FINDS_NCCL.replace("nccl.h)", "nccl.h HINTS bundled/include)"))
-        self.assert_says(self.wrapped(own=["--require", "NCCL>=2.25"], status=1), "falls short", "2.18.5")
+        self.assert_says(self.wrapped(own=["--require", "NCCL>=2.25"], status=1), "does not meet the requirement", "2.18.5")
 
 
 class Mpi(Unedited):
