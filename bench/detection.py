@@ -151,10 +151,11 @@ class Bench:
 
     def vendored(self) -> None:
         shared = str(self.scratch / "probe-cache")
-        cold = self.first_and_repeat("vendored", ClusterDetect_PROBE_CACHE=shared)
+        cold = median(self.first_and_repeat("vendored")[0] for _ in range(5))
+        self.first_and_repeat("vendored", ClusterDetect_PROBE_CACHE=shared)
         rounds = [self.first_and_repeat("vendored", ClusterDetect_PROBE_CACHE=shared) + self.first_and_repeat("include") for _ in range(7)]
         warm = [f"{median(column):.1f} ms" for column in zip(*rounds)]
-        table(["Vendored", "first", "repeat"], ["no probe yet", f"{cold[0] / 1000:.1f} s", warm[1]],
+        table(["Vendored", "first", "repeat"], ["no probe yet", f"{cold / 1000:.1f} s", warm[1]],
               ["warm probe cache", *warm[:2]], ["installed, for comparison", *warm[2:]])
 
     def commands(self, **environment: str) -> dict[str, Callable[[], float]]:

@@ -76,6 +76,17 @@ function(_clusterdetect_compile_probe result)
   # With GCC this compiles about as fast as -O0, and runs about as fast as -O2. The parameter spares
   # GCC its garbage collection, for a tenth more memory.
   set(_cd_tuning -Og -finline -finline-small-functions --param=ggc-min-heapsize=1000000)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER IN_LIST _cd_compiler)
+    # These passes take a tenth of the time, and do not make the probe faster.
+    list(
+      APPEND _cd_tuning
+      -fno-dce
+      -fno-dse
+      -fno-forward-propagate
+      -fno-cprop-registers
+      -fno-tree-fre
+    )
+  endif()
   set(_cd_commands "")
   set(_cd_objects "")
   foreach(_cd_unit RANGE 1 ${_cd_jobs})
