@@ -15,7 +15,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -71,10 +70,6 @@ def make_install(prefix: Path, members: int = 1, megabytes: int = 0) -> str:
     run(["c++", "-c", "-fPIC", "-xc++", "-", "-o", member], "namespace gloo { int n; int f() { return n; } }")
     run(["ar", "qcs", prefix / "lib/libgloo.a", *[member] * members])
     return str(prefix)
-
-
-def fresh_build(sources: str, tree: str) -> Words:
-    return ["sh", "-c", f"rm -rf {tree} && cmake -GNinja -B {tree} -S {sources} && ninja -C {tree}"]
 
 
 class Bench:
@@ -214,14 +209,19 @@ class Bench:
                                                 "find_path(P${i} stdio.h)\nfind_library(L${i} m)\nendforeach()\n")
         wrapper: Words = [self.detect, "run", "--state-dir", self.scratch / "state", "--"]
         ways: dict[str, Words] = {"plain": [], "ours": wrapper}
-        work: dict[str, tuple[Callable[[str], Words], int]] = {
-            "2,000 lookups that are not ours, repeat configure": (lambda tree: ["cmake", "-S", foreign, "-B", foreign / tree], 15)}
+
+        def both_ways(command: Words, rounds: int) -> dict[str, float]:
+            """Each way has a tree of its own, which stands for {tree} in the command."""
+            return in_turns({name: timer([*words, *(str(word).replace("{tree}", name) for word in command)]) for name, words in ways.items()}, rounds)
+
+        work = {"2,000 lookups that are not ours, repeat configure": both_ways(["cmake", "-S", foreign, "-B", foreign / "{tree}"], 15)}
         for real in os.environ.get("REAL_PROJECTS", "").splitlines():
-            work[f"configure and build of {real.split()[0]}"] = (partial(fresh_build, real), 5)
-        rows = []
-        for label, (command, rounds) in work.items():
-            times = in_turns({name: timer([*words, *command(name)]) for name, words in ways.items()}, rounds)
-            rows.append([label, f"{times['plain']:.0f} ms", f"{times['ours']:.0f} ms", f"{times['ours'] / times['plain']:.2f}x"])
+            # Timed apart, since a build varies by more than the whole configure costs.
+            configure = both_ways(["sh", "-c", "rm -rf {tree} && cmake -GNinja -B {tree} -S " + real], 21)
+            build = both_ways(["sh", "-c", "ninja -C {tree} -t clean && ninja -C {tree}"], 11)
+            source = real.split()[0]
+            work |= {f"{source}: configure": configure, f"{source}: build": build, f"{source}: both": {way: configure[way] + build[way] for way in ways}}
+        rows = [[label, f"{ms['plain']:.0f} ms", f"{ms['ours']:.0f} ms", f"{ms['ours'] / ms['plain']:.2f}x"] for label, ms in work.items()]
         table(["Work", "plain", "under `detect run`", "ratio"], *rows)
 
     def audit(self) -> None:
