@@ -91,6 +91,11 @@ class Faults(Scenario):
         done = self.within_limits("--json", CMAKE_PREFIX_PATH=entries, LD_LIBRARY_PATH=entries, PATH=entries + ":/usr/bin")
         self.assertIn("E/lib/libgloo.a", done.stdout)
 
+    def test_loads_refuses_a_directory_that_is_far_larger_than_a_python_package(self):
+        for number in range(20001):
+            (self.root / f"d{number}").mkdir()
+        self.assert_says(self.detect("loads", self.root, status=2).stderr, "more than 20,000 directories")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/error.h"
 #include "core/base/path.h"
 #include "core/binary/well_known.h"
 #include "core/search/place.h"
@@ -35,8 +36,11 @@ bool is_extension(Host& host, const std::string& file) {
 }
 
 void add_extensions(Host& host, const std::string& top, Strings& files) {
+  constexpr std::size_t kMostDirectories = 20'000;
   Strings waiting = {top};
   for (std::size_t i = 0; i < waiting.size(); ++i) {
+    if (waiting.size() > kMostDirectories)
+      throw InputError(top + " has more than 20,000 directories, the limit; name one package");
     const std::string directory = waiting[i];
     for (const auto& name : host.list(directory)) {
       const std::string path = join_path(directory, name);
