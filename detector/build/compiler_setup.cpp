@@ -297,15 +297,18 @@ class Planner {
   // the recipes of a Makefile that has set none.
   void add_makefile() {
     std::string text = fmt::format("# {}\n", kBundleMarker);
-    const auto hide = [&text](const std::string& name, const std::string& value) {
+    const auto hide = [this, &text](const std::string& name, const std::string& value) {
+      const auto users = host_.env(name);
       text += fmt::format(
           "clusterdetect_value := {1}\n"
-          "ifeq ($(origin {0}) $(value {0}),environment $(clusterdetect_value))\n"
-          "undefine {0}\nendif\n",
-          name, make_text(value));
+          "ifeq ($(origin {0}) $(value {0}),environment $(clusterdetect_value))\n{2}\nendif\n",
+          name, make_text(value), users ? name + " := " + make_text(*users) : "undefine " + name);
     };
+    // A Makefile may hand these to nvcc, which refuses our spec file. make would not pass a value
+    // with a dollar sign on to other makes unchanged, so such a value keeps our flags.
     for (const char* name : {"CPPFLAGS", "LDFLAGS"}) {
-      if (setup_.environment.count(name) > 0 && !host_.env(name))
+      if (setup_.environment.count(name) > 0 &&
+          host_.env(name).value_or("").find_first_of("$\\\n") == std::string::npos)
         hide(name, setup_.environment[name].value);
     }
     for (const auto& [name, value] : defaults_) {

@@ -69,6 +69,12 @@ class StandIn(Scenario):
                 self.run_command("make")
                 self.assertEqual((self.root / "app").read_bytes(), wrapped)
 
+    def test_a_makefile_sees_the_users_flags_without_ours(self):
+        done = self.make("echo '$(CPPFLAGS) $(LDFLAGS)' \"$$LDFLAGS\"", "cc main.c $(LDFLAGS) -lnccl -o app", before="LDFLAGS += -lm",
+                         CPPFLAGS="-DA=#1", LDFLAGS="-L/opt/mine")
+        self.assertEqual(done.stdout, "-DA=#1 -L/opt/mine -lm -L/opt/mine -lm\n")
+        self.assertEqual(self.printed(), "29 29")
+
     def test_a_home_variable_is_only_a_default(self):
         self.assertEqual(self.make("echo $(NCCL_HOME) $$NCCL_HOME").stdout.split(), [str(self.root / "E")] * 2)
         self.assertEqual(self.make("echo $(NCCL_HOME)", NCCL_HOME="own").stdout, "own\n")
