@@ -13,7 +13,7 @@
 
 #include "build/bundle.h"
 #include "build/compiler/command_line.h"
-#include "build/lookups/names.h"
+#include "build/makefile_defaults.h"
 #include "build/planned_packages.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
@@ -28,10 +28,6 @@ namespace clusterdetect {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string make_text(const std::string& text) {
-  return replace_all(replace_all(text, "$", "$$"), "#", "\\#");
-}
 
 class Planner {
  public:
@@ -246,79 +242,14 @@ class Planner {
     prepend("LDFLAGS", shell_quote("-specs=" + specs), " ");
   }
 
-  // True if the Makefiles link a library that the usual toolkit has and ours lacks, such as cuBLAS.
-  bool needs_usual_toolkit(const std::string& ours) {
-    const auto has_it = [this](const std::string& toolkit, const std::string& name) {
-      const auto is_in = [&](const char* directory) {
-        return !host_.glob(toolkit + directory + "/lib" + name + ".*").empty();
-      };
-      const auto directories = {"/lib", "/lib64", "/targets/*/lib"};
-      return std::any_of(directories.begin(), directories.end(), is_in);
-    };
-    for (const auto& line : *makefiles_) {
-      for (const auto& word : contains(line, "-l") ? split(line, " \t=,") : Strings{}) {
-        if (starts_with(word, "-l") && !library_named(word.substr(2)) &&
-            has_it("/usr/local/cuda", word.substr(2)) && !has_it(ours, word.substr(2)))
-          return true;
-      }
-    }
-    return false;
-  }
-
-  // True if the Makefiles in sight use the variable and give it no value but the usual toolkit.
-  // With that one, they would mix it with the libraries that were chosen to fit ours.
-  bool is_wanted_while_reading(const std::string& name) {
-    if (!makefiles_) {
-      makefiles_.emplace();
-      for (const char* pattern : {"/*akefile", "/*.mk", "/*/*akefile", "/*/*.mk"}) {
-        const Strings files = host_.glob(host_.working_directory() + pattern);
-        for (std::size_t i = 0; i < files.size() && i < 32; ++i)
-          append(*makefiles_, split(File(files[i]).read(0, 128U << 10U), "\n"));
-      }
-    }
-    bool is_used = false;
-    for (const auto& line : *makefiles_) {
-      if (!contains(line, name)) continue;
-      is_used = true;
-      Strings words = split(replace_all(line, "=", " = "), " \t?:");
-      if (words[0] == "export" || words[0] == "override") words.erase(words.begin());
-      const bool assigns = words.size() > 1 && words[0] == name && words[1] == "=";
-      const bool is_usual = words.size() == 3 && tidy_path(words[2]) == "/usr/local/cuda";
-      if (assigns && !is_usual) return false;
-      if (assigns && has(package_named("CUDA", "").home_variables, name) &&
-          needs_usual_toolkit(defaults_.at(name)))
-        return false;
-    }
-    return is_used;
-  }
-
-  // To make, a variable from the environment is set, so the Makefile's own `LDFLAGS ?= ...` would
-  // be lost. This file takes ours away before any Makefile is read, and gives our defaults only to
-  // the recipes of a Makefile that has set none.
   void add_makefile() {
-    std::string text = fmt::format("# {}\n", kBundleMarker);
-    const auto hide = [this, &text](const std::string& name, const std::string& value) {
-      const auto users = host_.env(name);
-      text += fmt::format(
-          "clusterdetect_value := {1}\n"
-          "ifeq ($(origin {0}) $(value {0}),environment $(clusterdetect_value))\n{2}\nendif\n",
-          name, make_text(value), users ? name + " := " + make_text(*users) : "undefine " + name);
-    };
-    // A Makefile may hand these to nvcc, which refuses our spec file. make would not pass a value
-    // with a dollar sign on to other makes unchanged, so such a value keeps our flags.
+    Variables flags;
     for (const char* name : {"CPPFLAGS", "LDFLAGS"}) {
-      if (setup_.environment.count(name) > 0 &&
-          host_.env(name).value_or("").find_first_of("$\\\n") == std::string::npos)
-        hide(name, setup_.environment[name].value);
+      if (setup_.environment.count(name) > 0) flags[name] = setup_.environment[name].value;
     }
-    for (const auto& [name, value] : defaults_) {
-      offer(name, value);
-      if (is_wanted_while_reading(name)) continue;
-      hide(name, value);
-      text += fmt::format("%: export {} ?= {}\n", name, make_text(value));
-    }
+    for (const auto& [name, value] : defaults_) offer(name, value);
     const std::string path = setup_.plan.directory + "/defaults.mk";
-    setup_.files[path] = text + "undefine clusterdetect_value\nMAKEFILE_LIST :=\n";
+    setup_.files[path] = makefile_defaults(host_, flags, defaults_);
     prepend("MAKEFILES", replace_all(path, " ", "\\ "), " ");
   }
 
@@ -329,7 +260,6 @@ class Planner {
   std::string stand_in_ = parent_of(parent_of(own_program())) + "/libexec/ClusterDetect/stand-in";
   CompilerSetup setup_;
   Variables defaults_;
-  std::optional<Strings> makefiles_;  // their lines
 };
 
 }  // namespace
