@@ -340,7 +340,7 @@ class Editor {
       };
       if (!bystander || std::any_of(line_.run_path.begin(), line_.run_path.end(), comes_first))
         continue;
-      if (is_within(bystander->file, plan_.project)) {
+      if (is_within(bystander->file, plan_.project) && !is_system(parent_of(bystander->file))) {
         // It is not in its final place, but will be installed with the program.
         for (const char* place : {"$ORIGIN", "$ORIGIN/../lib", "$ORIGIN/../lib64"})
           add_once(first, place);
