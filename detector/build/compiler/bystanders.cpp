@@ -36,9 +36,10 @@ std::set<std::string> versions_of(Host& host, const std::string& library) {
 
 // Symbol versions are a library's own word on its interface, so they decide where it has any.
 bool falls_short_of(Host& host, const std::string& library, const std::string& model) {
-  const bool has_versions = !versions_of(host, model).empty();
+  const auto versions = versions_of(host, model);
+  const bool has_versions = !versions.empty();
   const auto offered = has_versions ? versions_of(host, library) : symbols_of(library);
-  const auto expected = has_versions ? versions_of(host, model) : symbols_of(model);
+  const auto expected = has_versions ? versions : symbols_of(model);
   return !std::includes(offered.begin(), offered.end(), expected.begin(), expected.end());
 }
 

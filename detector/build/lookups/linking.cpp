@@ -14,8 +14,6 @@
 namespace clusterdetect {
 namespace {
 
-constexpr std::array kLinkLists = {Property::kLinkLibraries, Property::kInterfaceLinkLibraries};
-
 // One place where a target names one of our libraries.
 struct Mention {
   std::string word;

@@ -23,7 +23,7 @@ std::optional<Replacement> replacement_by(const Lookup& lookup) {
 void mend_paths(Project& project, Targets& targets, const Target& target,
                 const Replacement& directories) {
   Host& host = project.host();
-  for (const Property list : {Property::kLinkLibraries, Property::kInterfaceLinkLibraries}) {
+  for (const Property list : kLinkLists) {
     Strings elements = target.get(list);
     for (auto& element : elements) {
       for (const auto& value : values_of(element)) {
@@ -47,7 +47,7 @@ void mend_names(Project& project, Targets& targets, const Target& target,
           stem + (project.host().is_file(stem + ".so") ? ".so" : ".a");
   }
   for (const Target* part : files.empty() ? std::vector<const Target*>{} : target.closure) {
-    for (const Property list : {Property::kLinkLibraries, Property::kInterfaceLinkLibraries}) {
+    for (const Property list : kLinkLists) {
       Strings elements = part->get(list);
       for (auto& element : elements) {
         if (files.count(element) > 0) element = files.at(element);
@@ -65,7 +65,7 @@ void keep_replaced_directory(Project& project, const Lookup& answered) {
 }
 
 void link_neighbours(Project& project, Targets& targets) {
-  for (const auto& lookup : Lookups(project.lookups())) {
+  for (const auto& lookup : project.lookups()) {
     const auto directories = replacement_by(lookup);
     if (!directories) continue;
     for (const auto& target : targets.all()) {

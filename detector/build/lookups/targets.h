@@ -1,6 +1,7 @@
 // The project's targets, as the end of the configure has them.
 #pragma once
 
+#include <array>
 #include <set>
 
 #include "build/lookups/elements.h"
@@ -33,6 +34,8 @@ enum class Property {
   kInstallRpath,
   kLocation,
 };
+
+constexpr std::array kLinkLists = {Property::kLinkLibraries, Property::kInterfaceLinkLibraries};
 
 struct Target {
   std::string name;
