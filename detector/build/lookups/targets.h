@@ -35,7 +35,8 @@ enum class Property {
   kLocation,
 };
 
-constexpr std::array kLinkLists = {Property::kLinkLibraries, Property::kInterfaceLinkLibraries};
+inline constexpr std::array kLinkLists = {Property::kLinkLibraries,
+                                          Property::kInterfaceLinkLibraries};
 
 struct Target {
   std::string name;
