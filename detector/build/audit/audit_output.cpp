@@ -7,6 +7,7 @@
 
 #include "core/base/path.h"
 #include "report/json.h"
+#include "report/lists.h"
 
 namespace clusterdetect {
 namespace {
@@ -18,8 +19,7 @@ constexpr std::array kTreeWords = {"ninja", "cmake-makefiles", "detect-run", "bi
 std::string users_text(const Strings& users) {
   Strings names;
   for (const auto& user : users) add_once(names, name_of(user));
-  if (names.size() <= 3) return join(names, ", ");
-  return fmt::format("{}, {} and {} more", names[0], names[1], names.size() - 2);
+  return some_of(names, names.size() == 3 ? 3 : 2);
 }
 
 }  // namespace

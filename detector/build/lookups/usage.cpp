@@ -7,6 +7,7 @@
 #include "core/base/path.h"
 #include "core/policy/cautions.h"
 #include "core/render/summary.h"
+#include "report/lists.h"
 
 namespace clusterdetect {
 namespace {
@@ -21,14 +22,6 @@ struct Usage {
   Strings also_loaded;
   Strings also_loaded_once_installed;
 };
-
-std::string some_of(Strings names) {
-  constexpr std::size_t kShown = 4;
-  if (names.size() <= kShown) return join(names, ", ");
-  const std::size_t more = names.size() - kShown;
-  names.resize(kShown);
-  return fmt::format("{} and {} more", join(names, ", "), more);
-}
 
 std::string remark_on(Project& project, const Lookup& lookup) {
   if (!lookup.copy) {

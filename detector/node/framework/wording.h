@@ -4,6 +4,7 @@
 #include <string>
 
 #include "node/framework/verdict.h"
+#include "report/lists.h"
 
 namespace clusterdetect {
 
@@ -13,8 +14,6 @@ std::string counted(std::size_t count, std::string_view noun);
 std::string size_text(std::uint64_t bytes);
 // "0-3, 7" of sorted numbers.
 std::string number_ranges(const Numbers& numbers);
-// The first `most` items, and how many more there are.
-std::string some_of(const Strings& items, std::size_t most, std::string_view separator = ", ");
 // The distinct items, sorted, for a trait: "16x, 4x".
 std::string distinct(Strings items);
 // The last 4 KB, from the start of a line.
