@@ -1,9 +1,9 @@
 #include "build/compiler/bystanders.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
+#include "build/compiler/links.h"
 #include "core/base/path.h"
 #include "core/binary/dynamic.h"
 #include "core/search/place.h"
@@ -106,10 +106,7 @@ std::string directory_of_links(const std::string& parent, const Variables& files
   std::string all;
   for (const auto& file : files) all += file.second + "\n";
   std::string directory = parent + "/libraries-" + short_hash(all);
-  std::error_code is_there;  // from an earlier link, or one that runs beside this one
-  std::filesystem::create_directories(directory, is_there);
-  for (const auto& [name, file] : files)
-    std::filesystem::create_symlink(file, join_path(directory, name), is_there);
+  for (const auto& [name, file] : files) link_once(file, join_path(directory, name));
   return directory;
 }
 

@@ -1,5 +1,7 @@
 #include "build/lookups/neighbours.h"
 
+#include <algorithm>
+
 #include "build/lookups/unfound_libraries.h"
 #include "core/base/path.h"
 
@@ -38,13 +40,15 @@ void mend_paths(Project& project, Targets& targets, const Target& target,
 
 // By path, because a link directory would also offer the copy that we replaced.
 void mend_names(Project& project, Targets& targets, const Target& target,
-                const std::string& directory) {
+                const Strings& directories) {
+  Host& host = project.host();
   Variables files;
   for (const auto& name : unfound_names(project, targets, target)) {
-    const std::string stem = directory + "/lib" + name;
-    if (!library_named(name) && has_library(project.host(), directory, name))
-      files[name] = files["-l" + name] =
-          stem + (project.host().is_file(stem + ".so") ? ".so" : ".a");
+    const auto found = std::find_if(directories.begin(), directories.end(),
+                                    [&](const auto& one) { return has_library(host, one, name); });
+    if (found == directories.end() || library_named(name)) continue;
+    const std::string stem = *found + "/lib" + name;
+    files[name] = files["-l" + name] = stem + (host.is_file(stem + ".so") ? ".so" : ".a");
   }
   for (const Target* part : files.empty() ? std::vector<const Target*>{} : target.closure) {
     for (const Property list : kLinkLists) {
@@ -65,14 +69,18 @@ void keep_replaced_directory(Project& project, const Lookup& answered) {
 }
 
 void link_neighbours(Project& project, Targets& targets) {
+  Strings library_dirs;
   for (const auto& lookup : project.lookups()) {
     const auto directories = replacement_by(lookup);
     if (!directories) continue;
+    if (lookup.part() == Part::kLibrary) add_once(library_dirs, directories->own);
     for (const auto& target : targets.all()) {
       if (target.is_in_reach) mend_paths(project, targets, target, *directories);
-      if (target.is_linked() && lookup.part() == Part::kLibrary)
-        mend_names(project, targets, target, directories->own);
     }
+  }
+  for (const auto& target : targets.all()) {
+    if (target.is_linked() && !library_dirs.empty())
+      mend_names(project, targets, target, library_dirs);
   }
 }
 

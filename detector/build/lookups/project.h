@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "build/lookups/lookup.h"
 #include "core/configure/reply.h"
 #include "core/policy/detect.h"
@@ -33,6 +35,8 @@ class Project {
   const Outcome& detect_package(const Package& package);
 
   [[nodiscard]] const std::string& views_dir() const { return views_dir_; }
+  // Those whose links this question has already seen to.
+  std::set<std::string>& made_views() { return made_views_; }
   // In the project's sources or its build tree, but not in a view or an environment there.
   [[nodiscard]] bool is_projects_own(const std::string& path) const;
   // A cross build runs elsewhere, and conda-build writes the run paths itself.
@@ -54,6 +58,7 @@ class Project {
   Finder finder_;
   Reply reply_;
   std::map<std::string, Outcome> outcomes_;
+  std::set<std::string> made_views_;
 };
 
 // True for a refusal that no linker would disagree with.

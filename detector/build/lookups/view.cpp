@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "build/compiler/links.h"
 #include "core/base/path.h"
 #include "core/render/cmake.h"
 #include "core/resolve/headers.h"
@@ -13,12 +14,6 @@ namespace clusterdetect {
 namespace {
 
 namespace fs = std::filesystem;
-
-void link_once(const std::string& target, const fs::path& link) {
-  if (fs::exists(fs::symlink_status(link))) return;
-  fs::create_directories(link.parent_path());
-  fs::create_symlink(target, link);
-}
 
 // A link for each file, because install(DIRECTORY) would not follow a link to a directory.
 void link_files(Host& host, const std::string& from, const std::string& to, int depth_left = 8) {
@@ -41,6 +36,7 @@ View::View(Project& project, const Package& package, const Install& install,
   Host& host = project.host();
   root_ = project.views_dir() + "/" + package.name + "-" +
           short_hash(fingerprint_of(host, package, install) + underlay);
+  if (!project.made_views().insert(root_).second) return;
   link_once(install.include_dir, root_ + "/real/include");
   link_once(parent_of(install.library), root_ + "/real/lib");
   fs::create_directories(include());
