@@ -13,7 +13,9 @@
 
 #include "build/bundle.h"
 #include "build/compiler/command_line.h"
+#include "build/compiler/links.h"
 #include "build/makefile_defaults.h"
+#include "build/makefile_text.h"
 #include "build/planned_packages.h"
 #include "core/base/error.h"
 #include "core/base/path.h"
@@ -57,6 +59,7 @@ class Planner {
     }
     add_views();
     add_link_flags();
+    keep_flags_from_nvcc();
     add_makefile();
     return std::move(setup_);
   }
@@ -144,11 +147,10 @@ class Planner {
 
   void link_views() {
     Variables merged;
-    Strings views;
     bool has_clash = false;
     for (const auto& planned : setup_.plan.packages) {
       if (planned.view.empty()) continue;
-      views.push_back(planned.view);
+      views_.push_back(planned.view);
       const Package& package = *report_.outcome(lower(planned.name))->package;
       for (const auto& name : header_names(host_, package, planned.include_dir)) {
         const std::string header = join_path(planned.include_dir, name);
@@ -160,8 +162,9 @@ class Planner {
         merged[name] = header;
       }
     }
-    if (has_clash || views.size() < 2) return;
-    setup_.plan.merged_view = setup_.plan.views + "/all-" + short_hash(join(views, ":"));
+    if (has_clash || views_.size() < 2) return;
+    setup_.plan.merged_view = setup_.plan.views + "/all-" + short_hash(join(views_, ":"));
+    views_ = {setup_.plan.merged_view};
     for (const auto& [name, header] : merged)
       setup_.links[join_path(setup_.plan.merged_view, name)] = header;
   }
@@ -209,22 +212,19 @@ class Planner {
   }
 
   void add_views() {
-    Strings views;
+    if (views_.empty()) return;
     Strings before_exported;  // CPATH comes before all of those
     for (const auto& planned : setup_.plan.packages) {
       if (planned.view.empty()) continue;
-      views.push_back(planned.view);
       for (const auto& directory : inputs_.paths(inputs_.environment("CPATH"))) {
         if (host_.is_file(join_path(directory, planned.header)))
           add_once(before_exported, planned.view);
       }
     }
-    if (views.empty()) return;
-    if (!setup_.plan.merged_view.empty()) views = {setup_.plan.merged_view};
     Strings flags;
-    for (const auto& view : views) append(flags, {"-isystem", shell_quote(view)});
+    for (const auto& view : views_) append(flags, {"-isystem", shell_quote(view)});
     for (const char* name : {"C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"})
-      prepend(name, join(views, ":"), ":");
+      prepend(name, join(views_, ":"), ":");
     prepend("CPPFLAGS", join(flags, " "), " ");
     if (!before_exported.empty()) prepend("CPATH", join(before_exported, ":"), ":");
   }
@@ -240,6 +240,40 @@ class Planner {
     setup_.files[specs] = fmt::format("# {}\n\n*linker:\n{}/linker/collect2\n\n", kBundleMarker,
                                       driver_word(setup_.plan.directory));
     prepend("LDFLAGS", shell_quote("-specs=" + specs), " ");
+  }
+
+  // The directory of the configure script that the command names, or else of the one that is here.
+  [[nodiscard]] std::string configured_sources() const {
+    Strings words = split(join(setup_.command, " "), " ;&|()");
+    append(words, setup_.command);
+    append(words, {"configure", "configure.ac"});
+    for (const auto& word : words) {
+      if (name_of(word) != "configure" && word != "configure.ac") continue;
+      const std::string path = tidy_path(fs::absolute(word).string());
+      if (host_.is_file(path)) return parent_of(path);
+    }
+    return {};
+  }
+
+  [[nodiscard]] bool may_run_nvcc() const {
+    const Install* toolkit = report_.chosen("cuda");
+    const std::string command = lower(join(setup_.command, " "));
+    return (toolkit != nullptr && has(toolkit->features, "nvcc")) || host_.env("NVCC") ||
+           contains(command, "nvcc=") || contains(command, "-cuda=") ||
+           !inputs_.program("nvcc").empty();
+  }
+
+  // nvcc refuses a spec file. CPPFLAGS go too, since they would bring headers without a library.
+  void keep_flags_from_nvcc() {
+    if (setup_.environment.count("LDFLAGS") == 0 || !may_run_nvcc()) return;
+    const std::string sources = configured_sources();
+    if (!passes_ldflags_to_nvcc(sources.empty() ? lines_of_makefiles(host_)
+                                                : lines_of_makefile_templates(host_, sources)))
+      return;
+    for (const char* name : {"CPPFLAGS", "LDFLAGS"}) setup_.environment.erase(name);
+    if (!sources.empty() && !has(setup_.command, "make"))
+      setup_.remarks.emplace_back(
+          "this project passes LDFLAGS to nvcc, so build it with `detect run -- make`");
   }
 
   void add_makefile() {
@@ -259,6 +293,7 @@ class Planner {
   std::string state_;
   std::string stand_in_ = parent_of(parent_of(own_program())) + "/libexec/ClusterDetect/stand-in";
   CompilerSetup setup_;
+  Strings views_;  // that together have the headers of all packages
   Variables defaults_;
 };
 
@@ -277,7 +312,7 @@ void write_compiler_setup(const CompilerSetup& setup) {
     fs::create_directories(directory, error);
     if (error) throw_write_error("cannot create " + directory, error.value());
   };
-  make_directory(setup.plan.directory + "/own");
+  for (const char* notes : {"/own", "/substitutes"}) make_directory(setup.plan.directory + notes);
   for (const auto& [path, text] : setup.files) {
     File present(path);
     if (present.error() == 0 && present.read(0, present.size()) == text) continue;
@@ -287,12 +322,11 @@ void write_compiler_setup(const CompilerSetup& setup) {
       fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add);
   }
   for (const auto& [link, target] : setup.links) {
-    if (fs::is_symlink(link, error)) continue;
-    make_directory(parent_of(link));
-    fs::create_symlink(target, link, error);
-    // Another `detect run` may have been quicker.
-    if (error && error != std::errc::file_exists)
-      throw_write_error("cannot create " + link, error.value());
+    try {
+      link_once(target, link);
+    } catch (const std::system_error& failure) {
+      throw_write_error("cannot create " + link, failure.code().value());
+    }
   }
 }
 

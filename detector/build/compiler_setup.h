@@ -19,6 +19,7 @@ struct CompilerSetup {
   Variables links;  // targets, by absolute path
   std::map<std::string, Addition> environment;
   Strings command;
+  Strings remarks;
 };
 
 // Writes nothing.

@@ -156,6 +156,7 @@ void reach_compiler(const Session& session, const std::string& state_directory,
   injection.setup = plan_compiler_setup(host, report, injection.command,
                                         state_directory_for(host, state_directory));
   injection.command = injection.setup.command;
+  append(injection.remarks, injection.setup.remarks);
   for (const auto& [name, addition] : injection.setup.environment) {
     // A -D of the user's has come first.
     if (!injection.environment.emplace(name, addition.value).second) continue;

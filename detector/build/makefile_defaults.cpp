@@ -6,6 +6,7 @@
 
 #include "build/bundle.h"
 #include "build/lookups/names.h"
+#include "build/makefile_text.h"
 #include "core/base/path.h"
 
 namespace clusterdetect {
@@ -15,16 +16,6 @@ constexpr const char* kUsualToolkit = "/usr/local/cuda";
 
 std::string make_text(const std::string& text) {
   return replace_all(replace_all(text, "$", "$$"), "#", "\\#");
-}
-
-Strings lines_of_makefiles(Host& host) {
-  Strings lines;
-  for (const char* pattern : {"/*akefile", "/*.mk", "/*/*akefile", "/*/*.mk"}) {
-    const Strings files = host.glob(host.working_directory() + pattern);
-    for (std::size_t i = 0; i < files.size() && i < 32; ++i)
-      append(lines, split(File(files[i]).read(0, 128U << 10U), "\n"));
-  }
-  return lines;
 }
 
 bool toolkit_has(Host& host, const std::string& toolkit, const std::string& library) {

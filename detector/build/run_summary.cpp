@@ -6,6 +6,7 @@
 
 #include "build/audit/audit_output.h"
 #include "build/audit/include_scan.h"
+#include "report/lists.h"
 #include "report/output.h"
 
 namespace clusterdetect {
@@ -41,6 +42,24 @@ Strings missed_packages(Host& host, const Report& report,
   return names;
 }
 
+Strings substitute_lines(Host& host, const std::string& plan_directory,
+                         const std::vector<BuildCommand>& commands) {
+  if (host.list(plan_directory + "/substitutes").empty()) return {};
+  std::map<std::string, Strings> programs;
+  for (const auto& command : commands) {
+    const std::string output = command.parsed().output;
+    for (const auto& file :
+         host.is_file(output) ? substitutes_of(plan_directory, output) : Strings{})
+      add_once(programs[file], name_of(output));
+  }
+  Strings lines;
+  for (const auto& [file, names] : programs) {
+    lines.push_back(fmt::format("the run path of {} also loads {}, though another copy is linked",
+                                some_of(names), file));
+  }
+  return lines;
+}
+
 }  // namespace
 
 Strings summarize_run(const Session& session, const Report& report,
@@ -61,6 +80,7 @@ Strings summarize_run(const Session& session, const Report& report,
   Finder finder(inputs, report.toolchain, Depth::kFirstUsable);
   Strings lines =
       short_audit_lines(findings_of(finder, usage_by_commands(finder, tree, first_link), false));
+  append(lines, substitute_lines(host, plan_directory, latest));
   const Strings missed = has_failed ? missed_packages(host, report, latest) : Strings{};
   for (auto name = missed.rbegin(); name != missed.rend(); ++name) {
     const Refusal& refusal = report.outcome(lower(*name))->refusal;

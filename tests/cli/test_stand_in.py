@@ -100,6 +100,17 @@ class StandIn(Scenario):
         shutil.rmtree(self.root / "my 100% state")
         self.assertEqual(self.printed(), "29 29")
 
+    def test_configure_keeps_our_flags_unless_they_would_reach_nvcc(self):
+        self.write("configure", '#!/bin/sh\necho "$CPPFLAGS$LDFLAGS"\n')
+        for rules, are_kept in (("app_LINK = $(NVCC) $(AM_LDFLAGS) \\\r\n\t$(LDFLAGS) -o $@", False),
+                                ("CUCC := ${HOME}/bin/nvcc\nALL += @LDFLAGS@\napp:\n\t@$(CUCC) -arch=sm_80 $(ALL)", False),
+                                (".cu.o:\n\t$(NVCC) -c $<\napp:\n\t$(CC) $(LDFLAGS) # not nvcc", True),
+                                ("KIT = $(dir $(shell which nvcc))\nLDFLAGS += -L$(KIT)\napp:\n\t$(CC) $(LDFLAGS)", True)):
+            with self.subTest(rules):
+                self.write("src/gpu/Makefile.am", rules)
+                self.assertEqual(bool(self.detect("run", "--", "./configure", "NVCC=nvcc").stdout.strip()), are_kept)
+                self.assertIn("-specs=", self.detect("run", "-DCMAKE_DISABLE_FIND_PACKAGE_CUDA=ON", "--", "./configure").stdout)
+
     def test_the_run_path_replaces_no_other_library(self):
         soname = self.run_command("sh", "-c", "readelf -d $(cc -print-file-name=libhiredis.so) | grep -o 'libhiredis[^]]*'").stdout.strip()
         self.layout(f'"E/lib/{soname}" = {{ c = "", soname = "{soname}" }}\n"E" = {{ install = "verbs" }}')
@@ -109,6 +120,23 @@ class StandIn(Scenario):
             self.make(f"cc main.c redis.c -lnccl -lhiredis {verbs} -o app")
             self.assertEqual(self.printed(), "29 29")
         self.assertIn(f"{self.root}/E/lib/libibverbs", self.run_command("ldd", "app").stdout)
+
+    def test_the_summary_says_if_the_run_path_must_replace_another_library(self):
+        real = self.run_command("sh", "-c", "realpath $(cc -print-file-name=libhiredis.so)").stdout.strip()
+        self.layout('"E" = { install = "verbs" }')
+        shutil.copy(real, self.root / "E/lib")
+        self.run_command("/sbin/ldconfig", "-n", "E/lib")
+        link = "cc main.c -lnccl -Wl,--no-as-needed -lhiredis -o app"
+        self.assert_says(self.make(link + " -libverbs").stderr, f"the run path of app also loads {self.root}/E/lib/libhiredis.so")
+        self.assertIn(f"{self.root}/E/lib/libhiredis", self.run_command("ldd", "app").stdout)
+        self.assertNotIn("hiredis", self.make(link).stderr)
+        self.assertNotIn(f"{self.root}/E/lib/libhiredis", self.run_command("ldd", "app").stdout)
+
+    def test_a_link_that_cannot_be_protected_names_the_cause(self):
+        soname = self.run_command("sh", "-c", "readelf -d $(cc -print-file-name=libhiredis.so) | grep -o 'libhiredis[^]]*'").stdout.strip()
+        self.layout(f'"E/lib/{soname}" = {{ c = "", soname = "{soname}" }}\n"E" = {{ install = "verbs" }}')
+        self.write("Makefile", "all:\n\tcc -c main.c\n\trm -r state/views && touch state/views\n\tcc main.o -lnccl -libverbs -lhiredis -o app\n")
+        self.assert_says(self.detect("run", "--state-dir", "state", "--", "make", status=2).stderr, f"cannot create {self.root}/state/views/", "Not a directory")
 
     def test_the_run_path_does_not_replace_the_projects_own_library_once_installed(self):
         self.layout('"E/lib/libmine.so" = { c = "int mine(void) { return 1; }", soname = "libmine.so" }')

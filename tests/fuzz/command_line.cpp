@@ -4,6 +4,7 @@
 
 #include "build/compiler/journal.h"
 #include "build/compiler/plan.h"
+#include "build/makefile_text.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace clusterdetect;
@@ -14,5 +15,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   (void)line.include_path();
   parse_plan(text);
   parse_log(text);
+  passes_ldflags_to_nvcc(split(text, "\n"));
   return 0;
 }

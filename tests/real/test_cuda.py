@@ -87,6 +87,17 @@ class Toolkits(Scenario):
                 self.detect("run", "--", "make", "-B", cwd=self.source, CONDA_PREFIX=toolkit(release))
                 self.expect(release, self.source / "app")
 
+    def test_a_configure_script_whose_makefile_passes_ldflags_to_nvcc(self):
+        self.write("source/main.cu", KERNEL)
+        self.write("source/configure", '#!/bin/sh\nsed "s|@LDFLAGS@|$LDFLAGS|; s|@CUCC@|$CUDA_HOME/bin/nvcc|" "${0%/*}/Makefile.in" > Makefile\n')
+        self.write("source/Makefile.in", "NVCC = @CUCC@\nALL_FLAGS = @LDFLAGS@\nLINK = $(NVCC) -arch=sm_80 \\\n  $(ALL_FLAGS)\n"
+                                         "app: ../source/main.cu\n\t$(LINK) -o $@ $< -lcudnn -lnccl\n")
+        self.tree.mkdir()
+        done = self.detect("run", "--", "../source/configure", cwd=self.tree, CONDA_PREFIX=toolkit("12.9"))
+        self.assert_says(done.stderr, "build it with `detect run -- make`")
+        self.detect("run", "--", "make", cwd=self.tree, CONDA_PREFIX=toolkit("12.9"))
+        self.expect("12.9", self.tree / "app")
+
     def test_a_makefile_keeps_the_usual_toolkit_for_a_library_that_ours_lacks(self):
         self.write("local/cuda/lib64/libcusolver.so", "")
         for library, expected in (("cudart", toolkit("12.9")), ("cusolver", "/usr/local/cuda")):

@@ -348,6 +348,8 @@ class Editor {
         add_once(first, parent_of(bystander->file));
       } else if (bystander->protection == Protection::kLink && bystander->is_harmed(host)) {
         cornered[bystander->soname] = bystander->file;
+      } else {
+        add_once(edit_.substitutes, bystander->substitute);
       }
     }
     if (!cornered.empty()) first.push_back(directory_of_links(plan_.views, cornered));

@@ -10,6 +10,7 @@ struct Edit {
   bool is_changed = false;
   Strings own_headers;  // packages of which the command names a copy of the build's own
   Strings missing;      // packages that it asks for, and that were not found
+  Strings substitutes;  // what our run path loads in place of other libraries that it links
 };
 
 // Only the line's `arguments` are valid afterwards.

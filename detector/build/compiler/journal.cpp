@@ -19,6 +19,20 @@ void write_once(const std::string& path, int flags, const std::string& text) {
   ::close(file);
 }
 
+// No fields remove the note.
+void write_note(const std::string& path, const Strings& fields) {
+  if (fields.empty()) {
+    ::unlink(path.c_str());
+  } else {
+    write_once(path, O_TRUNC, format_fields(fields));
+  }
+}
+
+Strings read_note(const std::string& path) {
+  File note(path);
+  return note.size() == 0 ? Strings{} : parse_fields(trim(note.read(0, note.size())));
+}
+
 }  // namespace
 
 std::string log_file_in(const std::string& plan_directory) {
@@ -59,12 +73,8 @@ void log_command(const std::string& plan_directory, const CommandLine& line,
 
 void note_own_headers(const std::string& plan_directory, const std::string& object,
                       const Strings& packages) {
-  const std::string note = plan_directory + "/own/" + short_hash(object);
-  if (packages.empty()) {
-    ::unlink(note.c_str());
-  } else {
-    write_once(note, O_TRUNC, format_fields({object, join(packages, " ")}));
-  }
+  write_note(plan_directory + "/own/" + short_hash(object),
+             packages.empty() ? Strings{} : Strings{object, join(packages, " ")});
 }
 
 Strings own_headers_of(const std::string& plan_directory, const Strings& inputs) {
@@ -75,13 +85,22 @@ Strings own_headers_of(const std::string& plan_directory, const Strings& inputs)
   });
   Strings packages;
   for (const auto& name : host.list(directory)) {
-    const Strings fields = parse_fields(trim(host.read_text(directory + "/" + name).value_or("")));
+    const Strings fields = read_note(directory + "/" + name);
     const auto is_it = [&](const std::string& input) { return host.same_file(input, fields[0]); };
     if (fields.size() == 2 && host.is_file(fields[0]) &&
         (has_archive || std::any_of(inputs.begin(), inputs.end(), is_it)))
       append(packages, split(fields[1], " "));
   }
   return packages;
+}
+
+void note_substitutes(const std::string& plan_directory, const std::string& program,
+                      const Strings& files) {
+  write_note(plan_directory + "/substitutes/" + short_hash(program), files);
+}
+
+Strings substitutes_of(const std::string& plan_directory, const std::string& program) {
+  return read_note(plan_directory + "/substitutes/" + short_hash(program));
 }
 
 }  // namespace clusterdetect

@@ -28,4 +28,9 @@ void note_own_headers(const std::string& plan_directory, const std::string& obje
 // For these inputs of a link. An archive may hold any object that still exists.
 Strings own_headers_of(const std::string& plan_directory, const Strings& inputs);
 
+// The files that our run path makes a program load, though other copies were linked.
+void note_substitutes(const std::string& plan_directory, const std::string& program,
+                      const Strings& files);
+Strings substitutes_of(const std::string& plan_directory, const std::string& program);
+
 }  // namespace clusterdetect

@@ -3,7 +3,8 @@
 //   bin/          links to the stand-in, by the names of the compilers on PATH
 //   linker/       the same as collect2 and ld, for compilers that are called by their path
 //   <variable>/   the same for a compiler that CC, CXX or FC names
-//   log, own/     what the stand-in records: see journal.h
+//   log, own/, substitutes/
+//                 what the stand-in records: see journal.h
 #pragma once
 
 #include <array>

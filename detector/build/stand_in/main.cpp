@@ -120,6 +120,7 @@ Strings as_passed(const Strings& words) {
   if (known != plan.compilers.end() && !line.output.empty()) {
     const Edit edit = edit_command(plan, line);
     if (!line.links) note_own_headers(plan.directory, line.output, edit.own_headers);
+    if (line.links) note_substitutes(plan.directory, line.output, edit.substitutes);
     log_command(plan.directory, line, directory, edit.missing);
     if (edit.is_changed) arguments = as_passed(line.words());
   }
@@ -130,10 +131,14 @@ Strings as_passed(const Strings& words) {
 }  // namespace
 }  // namespace clusterdetect
 
-// NOLINTNEXTLINE(bugprone-exception-escape): only a lack of memory throws
 int main(int argc, char** argv) {
   // argv[0] is often a bare name, but the kernel has the path that was called.
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const auto* called = reinterpret_cast<const char*>(::getauxval(AT_EXECFN));
-  clusterdetect::stand_in(called, {argv + std::min(argc, 1), argv + argc});
+  try {
+    clusterdetect::stand_in(called, {argv + std::min(argc, 1), argv + argc});
+  } catch (const std::exception& error) {
+    (void)std::fprintf(stderr, "detect: %s\n", error.what());
+  }
+  return EXIT_FAILURE;
 }
