@@ -30,6 +30,16 @@ class Installing(Unedited):
                 self.assertEqual((prefix / installed).resolve(), prefix / installed)
                 self.assertEqual((prefix / installed).read_text(), (self.conda / "include" / header).read_text())
 
+    def test_another_header_of_the_replaced_directory_is_installed_as_a_file(self):
+        self.layout('"toolkit" = [{ install = "nccl", minor = 28 }, { install = "cuda" }]')
+        self.write("toolkit/include/vector_types.h", "// the toolkit's")
+        self.check(FINDS_NCCL.replace("nccl.h)", f"nccl.h HINTS {self.root}/toolkit/include)") +
+                   "install(FILES ${INC}/vector_types.h DESTINATION include)", "29 29")
+        for _ in range(2):
+            self.install()
+            self.assertFalse((self.root / "prefix/include/vector_types.h").is_symlink())
+            self.assertIn("the toolkit's", (self.root / "prefix/include/vector_types.h").read_text())
+
     def test_an_installed_file_names_the_real_directory(self):
         self.write("source/app-config.in", "#!/bin/sh\necho '-I@INC@; [\\n'\n")
         self.check(FINDS_NCCL + "configure_file(app-config.in app-config @ONLY)\n"

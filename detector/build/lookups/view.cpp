@@ -39,6 +39,7 @@ View::View(Project& project, const Package& package, const Install& install,
   if (!project.made_views().insert(root_).second) return;
   link_once(install.include_dir, root_ + "/real/include");
   link_once(parent_of(install.library), root_ + "/real/lib");
+  if (!underlay.empty()) link_once(underlay, root_ + "/real/underlay");
   fs::create_directories(include());
   fs::create_directories(first());
   for (const auto& name : header_names(host, package, install.include_dir)) {
