@@ -271,7 +271,7 @@ class Planner {
                                                 : lines_of_makefile_templates(host_, sources)))
       return;
     for (const char* name : {"CPPFLAGS", "LDFLAGS"}) setup_.environment.erase(name);
-    if (!sources.empty() && !has(setup_.command, "make"))
+    if (contains(join(setup_.command, " "), "configure"))
       setup_.remarks.emplace_back(
           "this project passes LDFLAGS to nvcc, so build it with `detect run -- make`");
   }

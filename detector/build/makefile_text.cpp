@@ -77,7 +77,7 @@ Strings lines_of_makefiles(Host& host) {
 Strings lines_of_makefile_templates(Host& host, const std::string& directory) {
   Strings patterns;
   for (const std::string level : {"/", "/*/", "/*/*/"}) {
-    for (const char* name : {"*.am", "*ake*.in", "*.mk.in", "*.mk"})
+    for (const char* name : {"*.am", "*ake*.in", "*.mk.in", "*.mk", "*akefile"})
       patterns.push_back(level + name);
   }
   return lines_of(host, directory, patterns);

@@ -111,6 +111,12 @@ class StandIn(Scenario):
                 self.assertEqual(bool(self.detect("run", "--", "./configure", "NVCC=nvcc").stdout.strip()), are_kept)
                 self.assertIn("-specs=", self.detect("run", "-DCMAKE_DISABLE_FIND_PACKAGE_CUDA=ON", "--", "./configure").stdout)
 
+    def test_a_plain_makefile_beside_configure_may_pass_ldflags_to_nvcc_too(self):
+        self.write("configure", '#!/bin/sh\necho "LDFLAGS = $LDFLAGS" > config.mk\n')
+        self.write("Makefile", "include config.mk\napp:\n\tnvcc $(LDFLAGS)\n")
+        self.assert_says(self.detect("run", "--", "sh", "configure", "NVCC=nvcc").stderr, "`detect run -- make`")
+        self.assertEqual((self.root / "config.mk").read_text(), "LDFLAGS = \n")
+
     def test_the_run_path_replaces_no_other_library(self):
         soname = self.run_command("sh", "-c", "readelf -d $(cc -print-file-name=libhiredis.so) | grep -o 'libhiredis[^]]*'").stdout.strip()
         self.layout(f'"E/lib/{soname}" = {{ c = "", soname = "{soname}" }}\n"E" = {{ install = "verbs" }}')
