@@ -6,6 +6,7 @@
 
 #include "build/audit/audit_output.h"
 #include "build/audit/include_scan.h"
+#include "core/base/path.h"
 #include "report/lists.h"
 #include "report/output.h"
 
