@@ -1,5 +1,6 @@
 # Each .cpp here is a libFuzzer target (scripts/fuzz). In an ordinary build it is a test that
 # replays inputs/<name>/: the seeds, and whatever once broke it.
+add_library(replay_inputs OBJECT ../support/replay_inputs.cpp)
 file(GLOB targets CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS targets)
   cmake_path(GET source STEM name)
@@ -8,7 +9,7 @@ foreach(source IN LISTS targets)
   if(ClusterDetect_FUZZ)
     target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   else()
-    target_sources(fuzz_${name} PRIVATE ../support/replay_inputs.cpp)
+    target_link_libraries(fuzz_${name} PRIVATE replay_inputs)
     add_test(NAME fuzz.${name} COMMAND fuzz_${name} "${CMAKE_CURRENT_SOURCE_DIR}/inputs/${name}")
     set_tests_properties(fuzz.${name} PROPERTIES LABELS unit TIMEOUT 60)
   endif()
