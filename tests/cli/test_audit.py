@@ -2,9 +2,9 @@
 
 import json
 import shutil
-import unittest
 
 import jsonschema
+import script_test
 from harness import SOURCE, Scenario
 
 PROGRAM = "#include <nccl.h>\nint version(void) { int v; ncclGetVersion(&v); return v; }"
@@ -88,4 +88,4 @@ class Audit(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

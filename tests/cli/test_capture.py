@@ -2,8 +2,8 @@
 
 import json
 import shutil
-import unittest
 
+import script_test
 from harness import HERMETIC, Scenario
 
 
@@ -76,4 +76,4 @@ class WritesFiles(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -2,8 +2,8 @@
 
 import re
 import shlex
-import unittest
 
+import script_test
 from harness import BUILD, DETECT, SOURCE, Scenario
 
 PAGES = {path: path.read_text() for path in [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]}
@@ -98,4 +98,4 @@ class Docs(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -2,8 +2,8 @@
 
 import os
 import shutil
-import unittest
 
+import script_test
 from harness import BUILD, DETECT, HERMETIC, Scenario
 
 NOBODY = 65534
@@ -98,4 +98,4 @@ class Faults(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -3,8 +3,8 @@
 import random
 import shlex
 import shutil
-import unittest
 
+import script_test
 from harness import HERMETIC, MODULES, Scenario
 
 PIECES = [" ", "'", '"', "\\", "$", "${HOME}", "$(id)", "`id`", "@", "@CMAKE_VERSION@", "#", "(", ")", "[", "]", "[x]", "]]", ";", ",",
@@ -51,4 +51,4 @@ class Paths(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

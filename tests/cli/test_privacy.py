@@ -1,8 +1,8 @@
 """What the files that we write hold, and who may read them."""
 
 import json
-import unittest
 
+import script_test
 from harness import DETECT, HERMETIC, Scenario
 
 
@@ -31,4 +31,4 @@ class Privacy(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

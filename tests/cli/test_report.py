@@ -8,6 +8,7 @@ import subprocess
 import unittest
 
 import jsonschema
+import script_test
 from harness import DETECT, HERMETIC, SOURCE, Scenario
 
 
@@ -98,4 +99,4 @@ class Report(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

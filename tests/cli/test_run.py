@@ -1,8 +1,8 @@
 """`detect run` with make and Meson, and how it hands over."""
 
 import signal
-import unittest
 
+import script_test
 from harness import Scenario
 
 PROGRAM = '#include <nccl.h>\nint main() { int version; ncclGetVersion(&version); return version != 22705; }'
@@ -62,4 +62,4 @@ executable('by_name', 'main.c', dependencies: meson.get_compiler('c').find_libra
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

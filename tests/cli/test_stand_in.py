@@ -2,8 +2,8 @@
 
 import os
 import shutil
-import unittest
 
+import script_test
 from harness import DETECT, Scenario
 
 PROGRAM = '#include <nccl.h>\n#include <stdio.h>\nint main(void) { int v; ncclGetVersion(&v); printf("%d %d", NCCL_MINOR, v / 100 % 100); }'
@@ -203,4 +203,4 @@ class StandIn(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,8 +1,8 @@
 import json
 import shutil
-import unittest
 from pathlib import Path
 
+import script_test
 from comparing import ComparisonTest
 from tool_output import H100, gpu_links, h100_node, query
 
@@ -123,4 +123,4 @@ class Compare(ComparisonTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

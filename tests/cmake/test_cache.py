@@ -1,7 +1,6 @@
 """Switches, pins and reconfiguring."""
 
-import unittest
-
+import script_test
 from harness import DETECT, SOURCE
 from versioned import OnEachCMake
 
@@ -180,4 +179,4 @@ class Cache(OnEachCMake):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

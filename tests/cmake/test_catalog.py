@@ -2,8 +2,8 @@
 
 import json
 import shutil
-import unittest
 
+import script_test
 from harness import DETECT, MODULES
 from projects import APP, USES_RESULTS, VERBS_MAIN, Unedited
 
@@ -165,4 +165,4 @@ class Reading(Described):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

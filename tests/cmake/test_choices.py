@@ -1,8 +1,8 @@
 """What the user or the project has chosen stands, and the rest comes from the same install."""
 
 import shutil
-import unittest
 
+import script_test
 from harness import DETECT, MODULES
 from projects import APP, FINDS_NCCL, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
 
@@ -216,4 +216,4 @@ class Mpi(Unedited):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

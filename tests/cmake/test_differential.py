@@ -1,8 +1,8 @@
 """Never worse: the same projects with and without `detect run`, and plain CMake is the oracle."""
 
 import re
-import unittest
 
+import script_test
 from projects import APP, Unedited
 
 REAL_VERBS = "#include <infiniband/verbs.h>\nint main(void) { int n; ibv_get_device_list(&n); return 0; }"
@@ -114,4 +114,4 @@ class Differential(Unedited):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,8 +1,8 @@
 """Public reports about CUDA, torch, cuDNN and NVSHMEM, each rebuilt in miniature."""
 
 import sys
-import unittest
 
+import script_test
 from harness import HERMETIC, Scenario
 
 SITE = "venv/lib/python3.12/site-packages"
@@ -96,4 +96,4 @@ class Torch(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -4,8 +4,8 @@ import os
 import random
 import shutil
 import time
-import unittest
 
+import script_test
 from harness import BUILD, MODULES
 from projects import APP, FINDS_NCCL, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
 
@@ -255,4 +255,4 @@ class RandomHistories(Unedited):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -2,9 +2,9 @@
 
 import json
 import shutil
-import unittest
 from pathlib import Path
 
+import script_test
 from harness import DETECT, HERMETIC, MODULES
 from versioned import OnEachCMake
 
@@ -128,4 +128,4 @@ class Inject(OnEachCMake):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,9 +1,9 @@
 """What the include's targets compile, link and load, by the real tools."""
 
 import shutil
-import unittest
 
 import rigs
+import script_test
 from versioned import OnEachCMake
 
 PRINT_BOTH = '#include <nccl.h>\n#include <stdio.h>\nint main(void) { int v; ncclGetVersion(&v); printf("%d %d", NCCL_MINOR, v / 100 % 100); }'
@@ -57,4 +57,4 @@ class Linking(OnEachCMake):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

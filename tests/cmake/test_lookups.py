@@ -1,8 +1,8 @@
 """`detect run` answers each way in which a project asks, and the answer wins."""
 
-import unittest
 from pathlib import Path
 
+import script_test
 from harness import DETECT
 from projects import APP, FINDS_NCCL, FINDS_VERBS, NCCL_MAIN, USES_RESULTS, VERBS_MAIN, Unedited
 
@@ -281,4 +281,4 @@ class Winning(Unedited):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

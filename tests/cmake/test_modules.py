@@ -1,8 +1,8 @@
 """The Find modules and the targets, and that nothing leaks."""
 
 import re
-import unittest
 
+import script_test
 from versioned import OnEachCMake
 
 
@@ -130,4 +130,4 @@ class Modules(OnEachCMake):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -2,9 +2,9 @@
 
 import random
 import re
-import unittest
 
 import rigs
+import script_test
 from harness import HERMETIC, Scenario
 
 FIND_MODULE = """
@@ -43,4 +43,4 @@ class Order(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

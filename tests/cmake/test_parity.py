@@ -3,8 +3,8 @@
 import itertools
 import re
 import shutil
-import unittest
 
+import script_test
 from harness import HERMETIC, SOURCE, Scenario
 
 SWITCHES = "USE_DISTRIBUTED USE_IBVERBS USE_GLOO_IBVERBS USE_GLOO USE_NCCL USE_MPI GGML_RPC_RDMA MSCCLPP_USE_IB WITH_RDMA".split()
@@ -43,4 +43,4 @@ class Parity(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

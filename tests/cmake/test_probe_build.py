@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 import time
-import unittest
 
+import script_test
 from harness import SOURCE, Scenario
 
 
@@ -54,4 +54,4 @@ class ProbeBuild(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

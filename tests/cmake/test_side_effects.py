@@ -1,8 +1,8 @@
 """An answer of `detect run` leaves the project's other libraries and its installed files as they would be."""
 
 import os
-import unittest
 
+import script_test
 from projects import FINDS_NCCL, FINDS_VERBS, NCCL_MAIN, VERBS_MAIN, Unedited
 
 USES_HIREDIS = "#include <hiredis/hiredis.h>\nvoid* (*volatile used)(void) = (void* (*)(void))redisReaderCreate;\n"
@@ -101,4 +101,4 @@ class Neighbours(Unedited):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,7 +1,6 @@
 """A checkout instead of an install."""
 
-import unittest
-
+import script_test
 from harness import BUILD, SOURCE
 from versioned import OnEachCMake
 
@@ -47,4 +46,4 @@ class Vendored(OnEachCMake):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

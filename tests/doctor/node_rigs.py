@@ -6,6 +6,7 @@ import sys
 import unittest
 
 import rigs
+import script_test
 
 
 def gloo():
@@ -35,14 +36,14 @@ def unshare(*options):
 def main_in_private_network(*needed_rigs):
     """Fetches, then runs the calling file's tests where no packet or process can get out."""
     if "IN_PRIVATE_NETWORK" in os.environ:
-        unittest.main()
+        script_test.main()
     try:
         isolated = unshare("--net", "--uts", "--pid", "--kill-child", "--mount-proc")
         for fetch in needed_rigs:
             fetch()
     except unittest.SkipTest as why:
         print("skipped:", why)
-        sys.exit(77)
+        sys.exit(script_test.SKIPPED)
     # Slurm's name lookups need an address beside loopback.
     setup = ("ip link set lo up; ip link add v0 type veth peer name v1; ip link set v0 up;"
              "ip link set v1 up; ip address add 192.0.2.1/24 dev v0; hostname localhost;"

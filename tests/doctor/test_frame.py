@@ -7,11 +7,11 @@ import re
 import signal
 import subprocess
 import time
-import unittest
 from datetime import datetime
 from pathlib import Path
 from xml.etree import ElementTree
 
+import script_test
 from harness import DETECT, SOURCE
 from node import NodeTest, is_running
 from tool_output import h100_node
@@ -191,4 +191,4 @@ class Documentation(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,7 +1,7 @@
 import struct
 import time
-import unittest
 
+import script_test
 from node import NodeTest, is_running
 from tool_output import (ALL_INACTIVE, H100, gpu_counters, gpu_header, gpu_links, h100_node, query,
                          topology)
@@ -347,4 +347,4 @@ class Paths(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

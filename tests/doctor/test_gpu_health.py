@@ -2,8 +2,8 @@
 
 import subprocess
 import time
-import unittest
 
+import script_test
 from node import LIB, NodeTest, is_running
 from tool_output import H100, h100_node, query
 
@@ -266,4 +266,4 @@ class Amd(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

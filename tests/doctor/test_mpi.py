@@ -1,7 +1,6 @@
 """Made-up MPI installs. tests/verify has the real ones."""
 
-import unittest
-
+import script_test
 from node import NodeTest
 
 OPEN_MPI_JOB = {"OMPI_COMM_WORLD_RANK": 1, "OMPI_COMM_WORLD_SIZE": 3, "PMIX_RANK": 1}
@@ -86,4 +85,4 @@ class Mpi(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

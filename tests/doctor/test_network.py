@@ -1,7 +1,6 @@
 """Real interfaces, in a network namespace of the test's own."""
 
-import unittest
-
+import script_test
 from node import NodeTest
 
 
@@ -50,4 +49,4 @@ class Interfaces(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

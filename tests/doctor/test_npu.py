@@ -2,6 +2,7 @@ import json
 import os
 import unittest
 
+import script_test
 from node import NodeTest
 from tool_output import npu_950_info, npu_info
 
@@ -134,4 +135,4 @@ class Software(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -2,6 +2,7 @@ import os
 import shutil
 import unittest
 
+import script_test
 from node import LIB, NodeTest
 
 EMPTY = ":".join(["0000"] * 8)
@@ -427,4 +428,4 @@ class Memlock(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

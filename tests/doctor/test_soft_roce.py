@@ -1,8 +1,8 @@
 """Verdicts on a real verbs device. rdma-core's own tools say what is true."""
 
 import json
-import unittest
 
+import script_test
 from node import LIB, NodeTest
 from soft_roce import run_in_guest
 
@@ -70,4 +70,4 @@ class SoftRoce(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

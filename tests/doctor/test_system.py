@@ -1,5 +1,5 @@
-import unittest
 
+import script_test
 from node import NodeTest
 
 
@@ -75,4 +75,4 @@ class SiteChecks(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,8 +1,7 @@
 """conda-forge's CUDA toolkits, cuDNN and NVSHMEM, judged by nvcc and the linker. No GPU is needed."""
 
-import unittest
-
 import rigs
+import script_test
 from harness import DETECT, Scenario
 
 PARTS = ("cuda-nvcc-impl", "cuda-cudart-dev", "cuda-cudart-static", "cuda-cccl", "cuda-nvml-dev", "cuda-nvrtc-dev",
@@ -127,4 +126,4 @@ class Toolkits(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,8 +1,7 @@
 """Packages that are nothing but a file in the catalog, in their real Debian and conda-forge builds."""
 
-import unittest
-
 import rigs
+import script_test
 from harness import DETECT, MODULES, Scenario
 
 CALLS = {"hwloc": ("hwloc.h", "hwloc_get_api_version() == 0"), "PMIx": ("pmix.h", "PMIx_Get_version() == 0"),
@@ -33,4 +32,4 @@ class Described(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,9 +1,9 @@
 """The main job: real Gloo in a real conda environment that is merely active."""
 
 import shutil
-import unittest
 
 import rigs
+import script_test
 from harness import BUILD, SOURCE
 from programs import MainJob
 
@@ -36,4 +36,4 @@ class Ways(MainJob):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,8 +1,7 @@
 """The large downloads: conda-forge's NCCL and Debian's RCCL."""
 
-import unittest
-
 import rigs
+import script_test
 from programs import NCCL, RealBuild
 
 
@@ -26,4 +25,4 @@ class GpuLibraries(RealBuild):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

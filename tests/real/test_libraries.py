@@ -1,8 +1,7 @@
 """Debian's and conda-forge's own builds of verbs, MPI and their kin."""
 
-import unittest
-
 import rigs
+import script_test
 from programs import MPI, VERBS, RealBuild
 
 OPEN_MPI_ON_LOOPBACK = {
@@ -79,4 +78,4 @@ class Libraries(RealBuild):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

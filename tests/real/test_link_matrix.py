@@ -7,12 +7,12 @@ copy that is refused also fails by hand. CELLS in the environment selects cells 
 import os
 import re
 import shlex
-import unittest
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import rigs
+import script_test
 from harness import MODULES, Scenario
 
 # Each program prints the version that its library tells, and the address of a function of it.
@@ -216,4 +216,4 @@ class Matrix(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

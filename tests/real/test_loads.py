@@ -4,11 +4,11 @@ import json
 import os
 import re
 import shutil
-import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import rigs
+import script_test
 from harness import DETECT
 from programs import NCCL, RealBuild
 
@@ -117,4 +117,4 @@ class Loads(RealBuild):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -4,6 +4,7 @@ import os
 import time
 import unittest
 
+import script_test
 from harness import DETECT, MODULES, Scenario
 
 
@@ -37,4 +38,4 @@ class HungMount(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

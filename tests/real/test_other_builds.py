@@ -4,9 +4,9 @@ import json
 import os
 import re
 import shutil
-import unittest
 
 import rigs
+import script_test
 from harness import Scenario
 
 STEMS = r"lib(ibverbs|rdmacm|mlx5|efa|ibumad|ucp|uct|ucs|mpi)\.so"
@@ -76,4 +76,4 @@ class Projects(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

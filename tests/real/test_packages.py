@@ -2,9 +2,9 @@
 
 import os
 import shutil
-import unittest
 
 import rigs
+import script_test
 from harness import BUILD, SOURCE
 from programs import MainJob
 
@@ -71,4 +71,4 @@ class Packages(MainJob):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-import unittest
 
 import rigs
+import script_test
 from commands import headers_read, libraries_linked
 from harness import DETECT, Scenario
 
@@ -128,4 +128,4 @@ class Others(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,8 +1,7 @@
 """The stand-in with real Clang, gfortran, ccache, libtool and MPI wrappers."""
 
-import unittest
-
 import rigs
+import script_test
 from harness import Scenario
 
 PROGRAM = '#include <nccl.h>\n#include <stdio.h>\nint main(void) { int v; ncclGetVersion(&v); printf("%d %d", NCCL_MINOR, v / 100 % 100); }'
@@ -64,4 +63,4 @@ class Tools(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -1,8 +1,7 @@
 """A real cross compiler, and conda's real compiler."""
 
-import unittest
-
 import rigs
+import script_test
 from harness import SOURCE
 from programs import VERBS, RealBuild
 
@@ -59,4 +58,4 @@ class Toolchains(RealBuild):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

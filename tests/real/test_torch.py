@@ -1,8 +1,7 @@
 """Two real releases of pytorch-cpu, judged by the compiler and by Python's own import."""
 
-import unittest
-
 import rigs
+import script_test
 from harness import Scenario
 
 EXTENSION = """
@@ -78,4 +77,4 @@ class Torch(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

@@ -5,6 +5,7 @@ import subprocess
 import unittest
 
 import rigs
+import script_test
 from harness import BUILD, SOURCE, Scenario
 
 FIRST_RELEASE = "991856a"
@@ -63,4 +64,4 @@ class Upgrade(Scenario):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()

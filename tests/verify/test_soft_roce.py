@@ -1,9 +1,9 @@
 """The whole of `detect verify`, compiler included, on a real verbs device."""
 
 import json
-import unittest
 
 import node_rigs
+import script_test
 from node import NodeTest
 from soft_roce import run_in_guest
 
@@ -19,4 +19,4 @@ class SoftRoce(NodeTest):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    script_test.main()
